@@ -1,0 +1,1 @@
+"""Probe positions, genes, masks and the Gene Ontology."""

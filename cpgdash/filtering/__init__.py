@@ -1,0 +1,1 @@
+"""From a whole array to a few thousand candidates."""

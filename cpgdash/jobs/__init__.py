@@ -1,0 +1,1 @@
+"""Launching, queueing, cancelling and resuming."""

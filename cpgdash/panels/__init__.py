@@ -1,0 +1,1 @@
+"""The frozen panel, and what a lab does with it."""

@@ -1,0 +1,42 @@
+"""The one interface of every selector."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.fields import Section
+from cpgdash.training import Context, Training
+
+if TYPE_CHECKING:
+    from cpgdash.annotation import Annotation
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Choose among the columns of `training`: the filter's candidates, strongest first."""
+
+    training: Training
+    max_cpgs: int | None  # None: no cap
+    pinned: tuple[int, ...] = ()  # columns that the panel must hold; they count towards the cap
+    annotation: "Annotation | None" = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    panel: NDArray[np.intp]  # columns, most useful first
+    diagnostics: dict[str, Any] = field(default_factory=dict)  # JSON; measured on training samples
+    # From a selector that finds them on its way: the panel that it would give under each smaller cap, from 1 up.
+    by_size: tuple[NDArray[np.intp], ...] = ()
+
+
+@dataclass(frozen=True)
+class Selector:
+    name: str
+    label: str
+    summary: str  # one line for the form, in a biologist's words
+    select: Callable[[Problem, Any, Context], Selection]  # its second argument is an instance of `settings`
+    settings: type[Section]  # the section of the run's settings that bears this selector's name
+    numbers: bool = False  # whether it takes a numeric outcome

@@ -1,1 +1,13 @@
 """The classifiers and regressors that score a panel."""
+
+from cpgdash.models import linear, tree
+from cpgdash.models.base import Model
+
+MODELS: dict[str, Model] = {
+    model.name: model
+    for model in (
+        linear.LOGISTIC,
+        linear.RIDGE,
+        tree.MODEL,
+    )
+}

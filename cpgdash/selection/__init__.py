@@ -1,1 +1,6 @@
 """From candidates to a panel."""
+
+from cpgdash.selection.base import Selector
+
+_REGISTERED: tuple[Selector, ...] = ()
+SELECTORS: dict[str, Selector] = {selector.name: selector for selector in _REGISTERED}

@@ -1,0 +1,31 @@
+"""How much of one thing another explains, corrected for what many small groups explain by chance."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def indicators(codes: NDArray) -> NDArray:
+    """One 0/1 column per distinct code."""
+    return (codes[:, None] == np.unique(codes)).astype(float)
+
+
+def _adjusted(share: NDArray, samples: int, terms: int) -> NDArray:
+    return np.clip(1 - (1 - share) * (samples - 1) / max(1, samples - terms), 0, 1) * (samples > terms)
+
+
+def explained_by_groups(values: NDArray, groups: NDArray) -> NDArray:
+    """Per column of `values`, the adjusted share of its variance that lies between the groups."""
+    centred, members = values - values.mean(axis=0, dtype=float), indicators(groups)
+    between = ((members.T @ centred) ** 2 / members.sum(axis=0)[:, None]).sum(axis=0)
+    return _adjusted(between / np.maximum((centred**2).sum(axis=0), 1e-30), len(values), members.shape[1])
+
+
+def standardised(values: NDArray) -> NDArray:
+    """Columns centred and of length 1, so that their products are correlations; constant ones become 0."""
+    centred = values - values.mean(axis=0)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-4)
+
+
+def explained_by_number(values: NDArray, number: NDArray) -> NDArray:
+    """Per column of `values`, its adjusted squared correlation with `number`."""
+    return _adjusted((standardised(number) @ standardised(values)) ** 2, len(values), 2)

@@ -1,0 +1,57 @@
+"""95% intervals for held-out scores."""
+
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+Z = 1.959963984540054
+# Cross-validation scores panels chosen on fewer samples than the final one, so the truth lies on the good side of the
+# estimate more often than on the bad side. That end is computed as if there were this many times fewer subjects.
+GOOD_SIDE = 4.0
+
+
+class Interval(TypedDict):
+    estimate: float
+    low: float
+    high: float
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    """The Wilson score interval of a share observed on `count` trials.
+
+    >>> [round(end, 4) for end in wilson(0.8, 10)]
+    [0.4902, 0.9433]
+    """
+    centre = (share + Z**2 / (2 * count)) / (1 + Z**2 / count)
+    reach = Z * float(np.sqrt(max(0.0, share * (1 - share)) / count + Z**2 / (4 * count**2))) / (1 + Z**2 / count)
+    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+
+
+def share_interval(share: float, subjects: float, *, resampled: bool) -> Interval:
+    """For a share of right calls: Wilson's on a hold-out, stretched upwards after cross-validation."""
+    share = float(share)
+    high = wilson(share, subjects / GOOD_SIDE if resampled else subjects)[1]
+    return {"estimate": share, "low": wilson(share, subjects)[0], "high": high}
+
+
+def balanced_count(subjects_per_class: NDArray) -> float:
+    """The number of trials that gives a plain share the variance of a mean over classes of these sizes."""
+    return float(len(subjects_per_class) ** 2 / np.sum(1 / subjects_per_class))
+
+
+def relative_error(losses: NDArray, subjects: NDArray) -> float:
+    """The standard error of the mean loss as a share of it, with each subject's samples counted as one cluster."""
+    totals = np.bincount(np.unique(subjects, return_inverse=True)[1], losses - losses.mean())
+    if len(totals) < 2 or not losses.any():
+        return 1.0
+    return float(np.sqrt(np.sum(totals**2) * len(totals) / (len(totals) - 1)) / losses.sum())
+
+
+def loss_interval(estimate: float, losses: NDArray, subjects: NDArray, *, resampled: bool) -> Interval:
+    """For a mean error: Student's on the log scale, stretched downwards after cross-validation."""
+    reach = stdtrit(max(1, len(np.unique(subjects)) - 1), 0.975) * relative_error(losses, subjects)
+    good = np.sqrt(GOOD_SIDE) if resampled else 1.0
+    estimate = float(estimate)
+    return {"estimate": estimate, "low": float(estimate * np.exp(-good * reach)), "high": float(estimate * np.exp(reach))}

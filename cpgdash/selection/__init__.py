@@ -1,6 +1,7 @@
 """From candidates to a panel."""
 
+from cpgdash.selection import compact
 from cpgdash.selection.base import Selector
 
-_REGISTERED: tuple[Selector, ...] = ()
+_REGISTERED: tuple[Selector, ...] = (compact.SELECTOR,)
 SELECTORS: dict[str, Selector] = {selector.name: selector for selector in _REGISTERED}

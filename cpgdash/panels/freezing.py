@@ -1,0 +1,120 @@
+"""From training samples to a panel that can leave the lab.
+
+A median, a minimum or the mean of a class of one is some patient's own value. So every figure that describes the
+training samples is a mean over at least `FEWEST_SUBJECTS` subjects, and rounded.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.models.linear import fit_linear
+from cpgdash.panels.panel import Panel, Profile, distances
+from cpgdash.training import Training
+from cpgdash.values import BETA_FLOOR, Scale, imputed, on_scale
+
+FEWEST_SUBJECTS = 3
+MOST_MISSING_SHARE = 0.2
+LEAST_SPREAD = 0.03  # of beta: about what a repeated measurement differs by
+PRIOR_SAMPLES = 4  # how many samples' worth of the pooled spread a class's own is blended with
+
+
+def freeze(
+    probes: Sequence[str],
+    betas: NDArray,
+    outcome: NDArray,
+    classes: Sequence[str],
+    scale: Scale,
+    *,
+    target: str,
+    subjects: NDArray | None = None,
+) -> Panel:
+    """Fit logistic regression, or ridge if `classes` is empty, on `betas` (samples in rows, a column per probe)."""
+    betas, outcome = np.asarray(betas, np.float64), np.asarray(outcome)
+    subjects = np.arange(len(betas)) if subjects is None else np.asarray(subjects)
+    values = on_scale(betas, scale)
+    linear = fit_linear(Training(imputed(values).astype(np.float32), outcome, subjects, len(classes)))
+    weights, intercepts = _rounded(linear.weights.T), _rounded(linear.intercepts)
+    groups = {name: outcome == code for code, name in enumerate(classes)} or {"all": np.full(len(betas), True)}
+    profiles = _profiles(betas, groups, subjects)
+    described = np.any([groups[profile.name] for profile in profiles], axis=0) if profiles else slice(None)
+    return Panel(
+        target=target,
+        classes=tuple(classes),
+        probes=tuple(map(str, probes)),
+        scale=scale,
+        formula=_formula(probes, classes, target, scale, weights, intercepts),
+        intercepts=intercepts.tolist(),
+        weights=weights.tolist(),
+        fill=tuple(_fill(column, subjects, scale) for column in values.T),
+        most_missing=int(MOST_MISSING_SHARE * len(probes)),
+        profiles=profiles,
+        far_beyond=_far_beyond(distances(profiles, betas[described]), len(probes)),
+        training_samples=len(betas),
+    )
+
+
+def _rounded(numbers: NDArray) -> NDArray:
+    """To seven digits, so that the written formula is the very one that scores."""
+    return np.reshape([float(f"{number:.7g}") for number in numbers.ravel()], numbers.shape)
+
+
+def _shareable(values: NDArray, subjects: NDArray) -> bool:
+    return len(np.unique(subjects[~np.isnan(values)])) >= FEWEST_SUBJECTS
+
+
+def _fill(values: NDArray, subjects: NDArray, scale: Scale) -> float:
+    """The mean of the middle half, which stands in for the median; half methylated if too few were measured."""
+    present = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    middle = present[len(present) // 4 : len(present) - len(present) // 4]
+    for rows in (middle, present):
+        if _shareable(values[rows], subjects[rows]):
+            return round(float(values[rows].mean()), 1 if scale == "m" else 2)
+    return 0.0 if scale == "m" else 0.5
+
+
+def _profiles(betas: NDArray, groups: dict[str, NDArray], subjects: NDArray) -> tuple[Profile, ...]:
+    members = {name: rows for name, rows in groups.items() if len(np.unique(subjects[rows])) >= FEWEST_SUBJECTS}
+    if not members:
+        return ()
+    moments = {name: _moments(betas[rows], subjects[rows]) for name, rows in members.items()}
+    _, squares, freedom = np.sum(list(moments.values()), axis=0)
+    pooled = squares / np.maximum(freedom, 1)
+    profiles = []
+    for name, (centre, squares, freedom) in moments.items():
+        spread = np.sqrt((squares + PRIOR_SAMPLES * pooled) / (freedom + PRIOR_SAMPLES))
+        spread = np.where(freedom > 0, np.maximum(spread, LEAST_SPREAD), 0.5)
+        profiles.append(Profile(name=name, centre=centre.round(2).tolist(), spread=spread.round(2).tolist()))
+    return tuple(profiles)
+
+
+def _moments(betas: NDArray, subjects: NDArray) -> NDArray:
+    """Rows of mean, sum of squares and degrees of freedom. A CpG measured in too few subjects tells nothing."""
+    moments = np.tile([[0.5], [0.0], [0.0]], betas.shape[1])
+    for cpg, column in enumerate(betas.T):
+        if _shareable(column, subjects):
+            present = column[~np.isnan(column)]
+            moments[:, cpg] = present.mean(), present.var() * len(present), len(present) - 1
+    return moments
+
+
+def _far_beyond(seen: NDArray, cpgs: int) -> float:
+    """A margin past nearly all training samples, and no less than normal scatter reaches once in a thousand."""
+    from scipy.special import chdtri
+
+    limit = max(1.25 * np.quantile(seen, 0.99), np.sqrt(chdtri(cpgs, 0.001) / cpgs))
+    return float(np.ceil(limit * 10) / 10)
+
+
+def _formula(
+    probes: Sequence[str], classes: Sequence[str], target: str, scale: Scale, weights: NDArray, intercepts: NDArray
+) -> tuple[str, ...]:
+    value = f"log2(b / (1 - b)), b being its beta clipped to [{BETA_FLOOR}, {1 - BETA_FLOOR}]"
+    lines = [f"x[CpG] = {value if scale == 'm' else 'its beta'}; a missing x takes the CpG's entry in fill"]
+    for left, row, intercept in zip([f"score[{c}]" for c in classes] or [target], weights, intercepts, strict=True):
+        terms = (f"{'-' if w < 0 else '+'} {abs(w):.7g} * x[{probe}]" for w, probe in zip(row, probes, strict=True))
+        lines.append(f"{left} = {intercept:.7g} {' '.join(terms)}")
+    if classes:
+        lines.append("probability[class] = exp(score[class]) / sum of exp(score); the call is the most probable class")
+    return tuple(lines)

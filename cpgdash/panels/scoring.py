@@ -1,0 +1,70 @@
+"""Calls on new samples, with what should make a reader doubt them."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cpgdash.errors import InputError, counted, listed
+from cpgdash.intake.dataset import Dataset
+from cpgdash.panels.panel import Panel, distances
+
+Predict = Callable[[NDArray], NDArray]
+
+
+def panel_rows(panel: Panel, dataset: Dataset) -> NDArray[np.intp]:
+    """The dataset's row for each of the panel's CpGs; -1 where it has none."""
+    rows = np.flatnonzero(dataset.probes.isin(panel.probes))
+    return np.append(rows, -1)[dataset.probes[rows].get_indexer(panel.probes)]
+
+
+def panel_betas(panel: Panel, dataset: Dataset) -> NDArray:
+    """The panel's betas, samples in rows. A dataset that lacks any of its CpGs is refused."""
+    rows = panel_rows(panel, dataset)
+    absent = [probe for probe, row in zip(panel.probes, rows, strict=True) if row < 0]
+    if absent:
+        raise InputError(
+            f"The matrix lacks {len(absent)} of the panel's {counted(len(rows), 'CpG')}: {listed(absent, most=30)}. "
+            "Use a matrix that has them all, or ban these CpGs and select a new panel."
+        )
+    return dataset.betas[rows].T
+
+
+def score(panel: Panel, dataset: Dataset, *, predict: Predict | None = None) -> pd.DataFrame:
+    """Score every sample of a dataset; see `score_betas`."""
+    return score_betas(panel, panel_betas(panel, dataset), dataset.samples.index, predict=predict)
+
+
+def score_betas(
+    panel: Panel, betas: NDArray, samples: Sequence[str], *, predict: Predict | None = None
+) -> pd.DataFrame:
+    """A row per sample: the call, probabilities, and marks. With too many gaps, call and probabilities stay empty.
+
+    `predict` is another model fitted on the panel's CpGs and scale, to use in place of the formula.
+    """
+    gaps = np.isnan(betas)
+    called = gaps.sum(axis=1) <= panel.most_missing
+    far = distances(panel.profiles, betas) > panel.far_beyond
+    outputs = panel.predict(betas) if predict is None else predict(panel.inputs(betas).astype(np.float32))
+    shown = np.where(called[:, None], outputs, np.nan)
+    calls = shown[:, 0] if panel.numeric else np.where(called, np.take(panel.classes, outputs.argmax(axis=1)), "")
+    columns = {
+        "predicted": calls,
+        **{f"probability_{name}": shown[:, code] for code, name in enumerate(panel.classes)},
+        "missing_cpgs": gaps.sum(axis=1),
+        "far_from_training": far,
+        "note": [_note(panel, *marks) for marks in zip(gaps, called, far, strict=True)],
+    }
+    return pd.DataFrame(columns, index=pd.Index(samples, name="sample"))
+
+
+def _note(panel: Panel, gaps: NDArray, called: bool, far: bool) -> str:
+    notes = []
+    if not called:
+        notes.append(f"No call: {gaps.sum()} of {counted(len(gaps), 'CpG')} missing, {panel.most_missing} allowed.")
+    elif gaps.any():
+        notes.append(f"Missing, and filled with a typical value: {listed(np.array(panel.probes)[gaps])}.")
+    if far:
+        notes.append("Unlike the training samples: check the sample and the assay.")
+    return " ".join(notes)

@@ -1,6 +1,6 @@
 """The classifiers and regressors that score a panel."""
 
-from cpgdash.models import linear, tree
+from cpgdash.models import knn, linear, neural_net, tree
 from cpgdash.models.base import Model
 
 MODELS: dict[str, Model] = {
@@ -8,6 +8,8 @@ MODELS: dict[str, Model] = {
     for model in (
         linear.LOGISTIC,
         linear.RIDGE,
+        *knn.MODELS,
         tree.MODEL,
+        neural_net.MODEL,
     )
 }

@@ -1,0 +1,118 @@
+"""Weighted nearest-neighbour votes, compiled, for the k-NN models and the genetic fitness.
+
+A genetic search cross-validates thousands of panels, so sixteen samples at a time keep their nearest neighbours in
+order through min and max alone, without a branch. scikit-learn's `KNeighborsClassifier` is the oracle in the tests.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from cpgdash.models.lanes import LANES, fill, load, ordered, padded, root, store, tagged
+
+BLOCK = 4  # neighbours measured and merged at once
+FAR = 1e15  # the value of the padding, which is nobody's neighbour
+TOUCHING = 1e-30  # the squared distance of equal samples: not 0, so that they share the vote evenly
+
+
+class Folds(NamedTuple):
+    """Samples laid out fold after fold, each fold padded to whole blocks."""
+
+    values: NDArray[np.float32]  # (CpGs, places)
+    classes: NDArray[np.int32]  # per place
+    starts: NDArray[np.intp]  # per fold, and the end of the last
+    sizes: NDArray[np.intp]
+    n_classes: int
+    class_mask: int  # the last bits of a distance, which carry the neighbour's class
+
+
+def lay_out(values: Sequence[NDArray], classes: Sequence[NDArray], n_classes: int) -> Folds:
+    """Each fold's values (samples in rows) and class codes, as the kernels read them."""
+    sizes = np.array([len(fold) for fold in values], np.intp)
+    starts = np.cumsum([0, *(padded(size, BLOCK) for size in sizes)], dtype=np.intp)
+    matrix = np.full((values[0].shape[1], starts[-1] + LANES), FAR, np.float32)
+    codes = np.zeros(starts[-1], np.int32)
+    for start, size, fold_values, fold_classes in zip(starts, sizes, values, classes, strict=False):
+        matrix[:, start : start + size] = fold_values.T
+        codes[start : start + size] = fold_classes
+    return Folds(matrix, codes, starts, sizes, int(n_classes), (1 << int(n_classes - 1).bit_length()) - 1)
+
+
+@njit(inline="always")
+def _squared_distances(values: NDArray, panel: NDArray, tile: int, block: int) -> tuple:
+    """From the `LANES` samples at `tile` to each of the `BLOCK` samples at `block`."""
+    a = b = c = d = fill(TOUCHING)
+    place = np.uintp(block)  # unsigned indices need no check for counting from the end
+    for cpg in panel:
+        row, own = values[np.uintp(cpg)], load(values, cpg, tile)
+        to_a, to_b = own - fill(row[place]), own - fill(row[place + np.uintp(1)])
+        to_c, to_d = own - fill(row[place + np.uintp(2)]), own - fill(row[place + np.uintp(3)])
+        a, b, c, d = a + to_a * to_a, b + to_b * to_b, c + to_c * to_c, d + to_d * to_d
+    return a, b, c, d
+
+
+@njit
+def _sorted(a: Any, b: Any, c: Any, d: Any) -> tuple:
+    (a, b), (c, d) = ordered(a, b), ordered(c, d)
+    (a, c), (b, d) = ordered(a, c), ordered(b, d)
+    b, c = ordered(b, c)
+    return a, b, c, d
+
+
+@njit
+def _merged(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> tuple:
+    """Two sorted fours as a sorted eight (Batcher's odd-even merge)."""
+    (a, e), (b, f), (c, g), (d, h) = ordered(a, e), ordered(b, f), ordered(c, g), ordered(d, h)
+    (c, e), (d, f) = ordered(c, e), ordered(d, f)
+    (b, c), (d, e), (f, g) = ordered(b, c), ordered(d, e), ordered(f, g)
+    return a, b, c, d, e, f, g, h
+
+
+@njit
+def _find_nearest(folds: Folds, panel: NDArray, fold: int, tile: int, nearest: NDArray) -> None:
+    """Fill `nearest` (ranks, LANES) with the tile's least squared distances to other folds, tagged with classes."""
+    values, classes, mask = folds.values, folds.classes, folds.class_mask
+    for rank in range(len(nearest)):
+        store(nearest, rank, 0, fill(np.inf))
+    for start, stop in ((folds.starts[0], folds.starts[fold]), (folds.starts[fold + 1], folds.starts[-1])):
+        for block in range(start, stop, BLOCK):
+            e, f, g, h = _squared_distances(values, panel, tile, block)
+            e, f = tagged(e, classes[block], mask), tagged(f, classes[block + 1], mask)
+            g, h = tagged(g, classes[block + 2], mask), tagged(h, classes[block + 3], mask)
+            e, f, g, h = _sorted(e, f, g, h)
+            for rank in range(0, len(nearest), BLOCK):
+                a, b = load(nearest, rank, 0), load(nearest, rank + 1, 0)
+                c, d = load(nearest, rank + 2, 0), load(nearest, rank + 3, 0)
+                a, b, c, d, e, f, g, h = _merged(a, b, c, d, e, f, g, h)
+                store(nearest, rank, 0, a)
+                store(nearest, rank + 1, 0, b)
+                store(nearest, rank + 2, 0, c)
+                store(nearest, rank + 3, 0, d)
+
+
+@njit(error_model="numpy")
+def _count_votes(nearest: NDArray, k: int, class_mask: int, votes: NDArray, tile: int, count: int) -> None:
+    """Neighbour i weighs (1 - d_i / sum d) / (k - 1); an only neighbour weighs 1."""
+    tags = nearest.view(np.int32)
+    weights = np.empty((k, LANES), np.float32)
+    sums = fill(0)
+    for rank in range(k):
+        store(weights, rank, 0, root(tagged(load(nearest, rank, 0), 0, class_mask)))
+        sums = sums + load(weights, rank, 0)
+    for rank in range(k):
+        store(weights, rank, 0, (fill(1) - load(weights, rank, 0) / sums) / fill(k - 1) if k > 1 else fill(1))
+        for lane in range(count):
+            votes[np.uintp(tile + lane), np.uintp(tags[rank, lane] & class_mask)] += weights[rank, lane]
+
+
+@njit(cache=True, nogil=True)
+def add_votes(folds: Folds, panel: NDArray, fold: int, k: int, votes: NDArray) -> None:
+    """Add to `votes` (places, classes) those of the k nearest samples outside `fold`, for each sample in it."""
+    nearest = np.empty((-(-k // BLOCK) * BLOCK, LANES), np.float32)
+    stop = folds.starts[fold] + folds.sizes[fold]
+    for tile in range(folds.starts[fold], stop, LANES):
+        _find_nearest(folds, panel, fold, tile, nearest)
+        _count_votes(nearest, k, folds.class_mask, votes, tile, min(LANES, stop - tile))

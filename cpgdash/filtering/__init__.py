@@ -1,1 +1,33 @@
-"""From a whole array to a few thousand candidates."""
+"""From a whole array to a few thousand candidates.
+
+`measure` takes the statistics of many training sets in one pass over the matrix; `choose` applies the thresholds.
+"""
+
+from cpgdash.filtering.candidates import find_candidates
+from cpgdash.filtering.choose import Candidates
+from cpgdash.filtering.correction import Correction, fit_correction
+from cpgdash.filtering.design import Design
+from cpgdash.filtering.masks import probe_masks
+from cpgdash.filtering.preview import Preview, View, measure_preview, preview_key
+from cpgdash.filtering.settings import FilterSettings
+from cpgdash.filtering.source import Source
+from cpgdash.filtering.support import fit_to_design, unavailable
+from cpgdash.filtering.volcano import Volcano
+
+__all__ = [
+    "Candidates",
+    "Correction",
+    "Design",
+    "FilterSettings",
+    "Preview",
+    "Source",
+    "View",
+    "Volcano",
+    "find_candidates",
+    "fit_correction",
+    "fit_to_design",
+    "measure_preview",
+    "preview_key",
+    "probe_masks",
+    "unavailable",
+]

@@ -1,0 +1,110 @@
+"""Some rows of the matrix, and their sums in every training set."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.filtering.sets import TrainingSets
+from cpgdash.filtering.source import Source
+from cpgdash.values import to_beta
+
+ROUNDING = 1e-13  # a sum of squared deviations under this share of the raw sum of squares is rounding error
+
+
+def deviations(squares: NDArray, explained: NDArray) -> NDArray:
+    """`squares - explained`, and exactly 0 where the values are constant."""
+    left = squares - explained
+    left *= left > ROUNDING * squares
+    return left
+
+
+class Gaps:
+    """The missing values of a block, and the training medians that fill them."""
+
+    def __init__(self, values: NDArray, missing: NDArray, sets: TrainingSets) -> None:
+        from cpgdash.filtering.ordering import training_medians
+
+        self.missing = missing
+        self.counts = sets.by_class(missing.astype(np.float64))  # (sets, classes, rows)
+        self.totals = self.counts.sum(axis=1)
+        rows = np.flatnonzero(missing.any(axis=1))
+        self.medians = np.zeros(self.totals.shape)  # (sets, rows)
+        self.medians[:, rows] = training_medians(values[rows], sets.weights, sets.sizes - self.totals[:, rows])
+
+
+class Moments:
+    """Sums and sums of squares as (sets, classes, rows), in float64, with each gap at its set's `fill`."""
+
+    def __init__(self, values: NDArray, sets: TrainingSets, gaps: Gaps | None, fill: NDArray | None) -> None:
+        self.sets = sets
+        wide = (values if gaps is None else np.where(gaps.missing, 0, values)).astype(np.float64)
+        self.sums = sets.by_class(wide)
+        # The sum of products with the standardised numeric outcome, as (sets, rows).
+        self.products = None if sets.scores is None else sets.scores @ wide.T
+        self.squares = sets.by_class(np.square(wide, out=wide))
+        if gaps is not None and fill is not None:
+            filled = gaps.counts * fill[:, None]
+            self.sums += filled
+            self.squares += filled * fill[:, None]
+            if self.products is not None:
+                self.products += (sets.scores @ gaps.missing.T.astype(np.float64)) * fill
+
+    @cached_property
+    def total_squares(self) -> NDArray:
+        return self.squares.sum(axis=1)
+
+    @cached_property
+    def mean(self) -> NDArray:
+        return self.sums.sum(axis=1) / self.sets.sizes
+
+    @cached_property
+    def class_means(self) -> NDArray:
+        """0 for a class that a set lacks."""
+        return self.sums / np.maximum(self.sets.counts, 1)
+
+    @cached_property
+    def total(self) -> NDArray:
+        """The sum of squared deviations from the set's mean."""
+        return deviations(self.total_squares, np.square(self.mean) * self.sets.sizes)
+
+    @cached_property
+    def within(self) -> NDArray:
+        """The sum of squared deviations from the class means."""
+        return deviations(self.total_squares, np.einsum("scr,scr->sr", self.sums, self.class_means))
+
+    @cached_property
+    def sd(self) -> NDArray:
+        return np.sqrt(self.total / (self.sets.sizes - 1))
+
+    @property
+    def difference(self) -> NDArray:
+        """Each comparison's difference in means, as (sets, slots, rows)."""
+        cases, others, counts = self.sets.cases, self.sets.others, self.sets.counts
+        return (cases / (cases @ counts) - others / (others @ counts)) @ self.sums
+
+
+class Block:
+    def __init__(self, source: Source, rows: slice, sets: TrainingSets) -> None:
+        self.source = source
+        self.rows = rows
+        self.sets = sets
+        self.values = source.values(rows, sets.columns)
+        missing = np.isnan(self.values)
+        self.gaps = Gaps(self.values, missing, sets) if missing.any() else None
+        self.moments = Moments(self.values, sets, self.gaps, self.gaps and self.gaps.medians)
+
+    def betas(self, columns: NDArray) -> NDArray:
+        return replace(self.source, scale="beta").values(self.rows, columns)
+
+    @cached_property
+    def beta_moments(self) -> Moments:
+        if self.source.scale == "beta":
+            return self.moments
+        return Moments(self.betas(self.sets.columns), self.sets, self.gaps, self.gaps and to_beta(self.gaps.medians))
+
+    def filled(self, index: int, samples: NDArray) -> NDArray:
+        """The values of `samples`, with gaps at the medians of set `index`."""
+        values = self.values[:, samples]
+        return values if self.gaps is None else np.where(np.isnan(values), self.gaps.medians[index, :, None], values)

@@ -1,0 +1,118 @@
+"""One comparison's test results. A p-value is costly, so only the CpGs that could make the cut get one."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.filtering.settings import RANK_TESTS
+from cpgdash.filtering.statistics import Statistics
+
+MARGIN = 1 - 1e-5  # keeps a CpG that lies on a threshold in the shortlist, whatever the rounding
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Positions count the CpGs that were tested, not the rows of the matrix."""
+
+    strength: NDArray  # |t|, the size of a normal deviate (df is infinite), or F
+    df: NDArray | float
+    between_df: int = 0  # of F
+    bootstrap_p: NDArray | None = None
+    effect: NDArray | None = None  # orders CpGs of equal strength
+
+    def p(self, positions: NDArray) -> NDArray:
+        return self._parametric_p(positions) if self.bootstrap_p is None else self.bootstrap_p[positions]
+
+    def perhaps_under(self, p: float) -> NDArray[np.bool_]:
+        """True for every CpG whose p-value is at most `p`, and for few others."""
+        if self.bootstrap_p is not None:
+            return self.bootstrap_p <= p
+        return self.strength >= self._critical(p) * MARGIN
+
+    def under(self, p: float) -> NDArray:
+        """The positions with a p-value of at most `p`, strongest first."""
+        shortlist = np.flatnonzero(self.perhaps_under(p))
+        if self._strength_decides:
+            sure = self.strength[shortlist] > self._critical(p) / MARGIN
+            sure[~sure] = self.p(shortlist[~sure]) <= p
+            return self._ranked(shortlist[sure])
+        return self._ranked(shortlist[self.p(shortlist) <= p])
+
+    def strongest(self, count: int) -> NDArray:
+        """The `count` best positions, in order."""
+        if count >= len(self.strength):
+            return self._ranked(np.arange(len(self.strength)))
+        if self.bootstrap_p is not None:
+            shortlist = self.bootstrap_p <= np.partition(self.bootstrap_p, count - 1)[count - 1]
+        else:
+            shortlist = self.strength >= np.partition(self.strength, -count)[-count]
+            if not self._strength_decides:
+                shortlist |= self.perhaps_under(self.p(np.flatnonzero(shortlist)).max())
+        return self._ranked(np.flatnonzero(shortlist))[:count]
+
+    @property
+    def _strength_decides(self) -> bool:
+        return self.bootstrap_p is None and not isinstance(self.df, np.ndarray)
+
+    def _ranked(self, positions: NDArray) -> NDArray:
+        keys = [-self.strength[positions]]
+        if self.effect is not None:
+            keys.insert(0, -np.abs(self.effect[positions]))
+        if not self._strength_decides:
+            keys.append(self._parametric_p(positions))
+        if self.bootstrap_p is not None:
+            keys.append(self.bootstrap_p[positions])
+        return positions[np.lexsort(keys)]
+
+    def _parametric_p(self, positions: NDArray) -> NDArray:
+        from scipy.special import fdtrc, stdtr
+
+        strength = self.strength[positions].astype(np.float64)
+        if self.between_df:
+            return fdtrc(self.between_df, self.df, strength)
+        return 2 * stdtr(self.df[positions] if isinstance(self.df, np.ndarray) else self.df, -strength)
+
+    def _critical(self, p: float) -> float:
+        """The least strength that can reach `p`."""
+        from scipy.special import fdtri, stdtrit
+
+        df, p = float(np.max(self.df)), max(p, 1e-300)
+        if p >= 1:
+            return 0
+        critical = 1 / fdtri(df, self.between_df, p) if self.between_df else -stdtrit(df, p / 2)
+        return float(critical) if 0 < critical < 1e30 else 0  # beyond SciPy's reach, every CpG gets its p-value
+
+
+def weigh(statistics: Statistics, tested: NDArray[np.bool_]) -> list[Evidence]:
+    """The evidence of each comparison, among the `tested` CpGs."""
+    assert statistics.statistic is not None
+    among = slice(None) if tested.all() else tested
+    ranks = statistics.test in RANK_TESTS
+    df = math.inf if ranks else statistics.samples - max(statistics.classes, 2)
+    sd = None
+    if statistics.variance is not None:
+        from cpgdash.filtering.moderation import moderated
+
+        variances, df = moderated(statistics.variance[among], df)
+        sd = np.sqrt(np.maximum(variances, 1e-30))
+
+    def of(slot: int, rows: NDArray | None) -> NDArray | None:
+        return None if rows is None else rows[slot][among]
+
+    found = []
+    for slot in range(len(statistics.comparisons)):
+        strength = np.abs(statistics.statistic[slot][among])
+        if sd is not None:
+            strength /= sd
+        found.append(
+            Evidence(
+                strength,
+                df if statistics.df is None else statistics.df[slot][among],
+                between_df=statistics.classes - 1 if statistics.test == "anova" else 0,
+                bootstrap_p=of(slot, statistics.bootstrap_p),
+                effect=of(slot, statistics.difference) if ranks else None,
+            )
+        )
+    return found

@@ -1,0 +1,92 @@
+"""Medians and ranks in many training sets, from one sort of each row.
+
+Neither is a matrix product, and sorting again for each set would cost 26 times as much in a default run.
+The oracles in the tests are NumPy's `nanmedian` and SciPy's `mannwhitneyu` and `wilcoxon`.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+GAP = np.float32(1e30)  # stands for a missing value, and sorts last
+TAG_BITS = (1 << 28) - 1
+
+
+def sort_rows(values: NDArray[np.float32], tags: NDArray) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """Each row in order, and the tag of each value.
+
+    A float32 leaves the low bits of a float64 empty. The tags ride in them, as `sort` is far faster than `argsort`.
+    """
+    keys = np.fmin(values, GAP).astype(np.float64, order="C")
+    bits = keys.view(np.int64)
+    bits |= tags
+    keys.sort(axis=1)
+    order = bits.astype(np.int32)
+    order &= TAG_BITS
+    return keys.astype(np.float32), order
+
+
+def training_medians(values: NDArray[np.float32], weights: NDArray, present: NDArray) -> NDArray:
+    """The weighted medians, as (sets, rows), given the weight of the values `present`; 0 where there are none."""
+    ordered, order = sort_rows(values, np.arange(values.shape[1]))
+    middle = (ordered < GAP).sum(axis=1) // 2
+    lower = values < ordered[np.arange(len(values)), middle, None]
+    below = lower.astype(np.float32) @ weights.T.astype(np.float32)
+    starts = lower.sum(axis=1)
+    whole = [np.ascontiguousarray(counts, np.int32) for counts in (weights, present.T, below, starts)]
+    return _medians(ordered, order, *whole).T
+
+
+@njit(cache=True, nogil=True)
+def _medians(
+    ordered: NDArray, order: NDArray, weights: NDArray, present: NDArray, below: NDArray, starts: NDArray
+) -> NDArray:
+    """A set's median lies a few steps from the row's. `below` is the set's weight before the row's start."""
+    medians = np.zeros(present.shape, np.float32)
+    for row in range(len(ordered)):
+        for index in range(len(weights)):
+            count, at, passed = present[row, index], starts[row], below[row, index]
+            if count == 0:
+                continue
+            while passed > (count - 1) // 2:
+                at -= 1
+                passed -= weights[index, order[row, at]]
+            while passed <= (count - 1) // 2:
+                passed += weights[index, order[row, at]]
+                at += 1
+            low = ordered[row, at - 1]
+            while passed <= count // 2:
+                passed += weights[index, order[row, at]]
+                at += 1
+            medians[row, index] = (low + ordered[row, at - 1]) / 2
+    return medians
+
+
+@njit(cache=True, nogil=True)
+def count_wins(ordered: NDArray, order: NDArray, cases: NDArray, others: NDArray) -> NDArray:
+    """Mann and Whitney's U over the values present, the sum of t^3 - t over ties, and the weight of each side.
+
+    `cases` and `others` are weights, as (tags, lanes): a lane is one comparison in one set. Gives (rows, 4, lanes).
+    """
+    lanes = cases.shape[1]
+    counts = np.zeros((len(ordered), 4, lanes))
+    tied_cases, tied_others = np.zeros(lanes), np.zeros(lanes)
+    for row in range(len(ordered)):
+        wins, ties, n_cases, n_others = counts[row, 0], counts[row, 1], counts[row, 2], counts[row, 3]
+        for at in range(ordered.shape[1]):
+            if ordered[row, at] == GAP:
+                break
+            tag = order[row, at]
+            for lane in range(lanes):
+                tied_cases[lane] += cases[tag, lane]
+                tied_others[lane] += others[tag, lane]
+            if at + 1 < ordered.shape[1] and ordered[row, at + 1] == ordered[row, at]:
+                continue
+            for lane in range(lanes):
+                case, other = tied_cases[lane], tied_others[lane]
+                wins[lane] += case * (n_others[lane] + other / 2)
+                ties[lane] += (case + other) ** 3 - (case + other)
+                n_cases[lane] += case
+                n_others[lane] += other
+                tied_cases[lane] = tied_others[lane] = 0
+    return counts

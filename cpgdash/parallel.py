@@ -24,10 +24,23 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def thread_map(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> list[Outcome]:
-    """`work` on each item, in order. BLAS keeps to one thread, so sums round alike however many threads there are."""
+def thread_map(
+    work: Callable[[Item], Outcome],
+    items: Iterable[Item],
+    threads: int,
+    *,
+    on_interrupt: Callable[[], object] = lambda: None,
+) -> list[Outcome]:
+    """`work` on each item, in order. BLAS keeps to one thread, so sums round alike however many threads there are.
+
+    `on_interrupt` is called at Ctrl-C, to tell the work in hand to stop.
+    """
     with _libraries().limit(limits=1, user_api="blas"):
         if threads == 1:
             return [work(item) for item in items]
         with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(work, items))
+            try:
+                return list(pool.map(work, items))
+            except KeyboardInterrupt:
+                on_interrupt()
+                raise

@@ -54,4 +54,8 @@ def loss_interval(estimate: float, losses: NDArray, subjects: NDArray, *, resamp
     reach = stdtrit(max(1, len(np.unique(subjects)) - 1), 0.975) * relative_error(losses, subjects)
     good = np.sqrt(GOOD_SIDE) if resampled else 1.0
     estimate = float(estimate)
-    return {"estimate": estimate, "low": float(estimate * np.exp(-good * reach)), "high": float(estimate * np.exp(reach))}
+    return {
+        "estimate": estimate,
+        "low": float(estimate * np.exp(-good * reach)),
+        "high": float(estimate * np.exp(reach)),
+    }

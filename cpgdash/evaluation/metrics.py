@@ -81,7 +81,9 @@ class HeldOut:
         if refitted is None:
             return left_out
         own = refitted[self.samples]
-        unrelated = sum(weight * self._loss(truth, own).mean() for weight, truth in zip(weights, self.truth, strict=True))
+        unrelated = sum(
+            weight * self._loss(truth, own).mean() for weight, truth in zip(weights, self.truth, strict=True)
+        )
         return point_632_plus(left_out, float(weights @ self._loss(self.truth, own)), float(unrelated))
 
     def headline(self, predicted: NDArray, *, refitted: NDArray | None = None) -> Interval:
@@ -132,7 +134,11 @@ def _number_scores(held: HeldOut, predicted: NDArray, refitted: NDArray | None) 
     squares = held.per_sample((held.outcome[held.rows] - predicted) ** 2)
     error = loss_interval(squares.mean(), squares, held.subjects[held.samples], resampled=held.resampled)
     spread = float(held.truth.var()) or 1.0
-    r2 = {"estimate": 1 - error["estimate"] / spread, "low": 1 - error["high"] / spread, "high": 1 - error["low"] / spread}
+    r2 = {
+        "estimate": 1 - error["estimate"] / spread,
+        "low": 1 - error["high"] / spread,
+        "high": 1 - error["low"] / spread,
+    }
     return {"mean_absolute_error": held.headline(predicted, refitted=refitted), "r2": r2}
 
 

@@ -40,3 +40,5 @@ class Selector:
     select: Callable[[Problem, Any, Context], Selection]  # its second argument is an instance of `settings`
     settings: type[Section]  # the section of the run's settings that bears this selector's name
     numbers: bool = False  # whether it takes a numeric outcome
+    needs_cap: bool = False  # whether it has no rule of its own for the panel's size
+    by_size: bool = False  # whether its Selection has `by_size`

@@ -1,0 +1,44 @@
+"""The result in one plain sentence."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cpgdash.analysis.study import Study
+from cpgdash.settings import Settings
+
+
+def metric_of(study: Study) -> str:
+    return "mean_absolute_error" if study.numeric else "balanced_accuracy"
+
+
+def is_held_out(settings: Settings) -> bool:
+    """CpGs that were pinned or listed after a look at these samples have seen the held-out ones."""
+    choice = settings.selection
+    return choice.chosen_elsewhere or not (choice.pinned or choice.panel)
+
+
+def figure(value: float, *, numeric: bool) -> str:
+    """A score as it is read out. A share under 1 is never rounded up to 100%.
+
+    >>> figure(0.996, numeric=False), figure(1234.5, numeric=True), figure(3.14159, numeric=True)
+    ('99%', '1,234', '3.14')
+    """
+    if numeric:
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{min(value, 0.99) if value < 1 - 1e-9 else value:.0%}"
+
+
+def ends(interval: Mapping[str, float], *, numeric: bool) -> str:
+    return " to ".join(figure(interval[end], numeric=numeric).rstrip("%") for end in ("low", "high"))
+
+
+def headline(summary: Mapping[str, Any], metric: str) -> str:
+    numeric, size = not summary["classes"], len(summary["panel"])
+    estimate, chance = (figure(value, numeric=numeric) for value in (summary[metric]["estimate"], summary["chance"]))
+    panel = "This CpG" if size == 1 else f"These {size:,} CpGs"
+    score = f"an average error of {estimate} in {summary['target']}" if numeric else f"{estimate} balanced accuracy"
+    score += f" ({ends(summary[metric], numeric=numeric)})"
+    baseline = f"guessing the median is off by {chance}" if numeric else f"chance is {chance}"
+    if summary["held_out"]:
+        return f"{panel}: expect {score} on new samples like these; {baseline}."
+    return f"{panel}: {score} on samples that helped to choose the panel, so expect worse on new ones; {baseline}."

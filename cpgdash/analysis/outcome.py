@@ -1,0 +1,111 @@
+"""From the outcome column to the thing that is predicted: classes, or numbers."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from cpgdash.analysis import sheet
+from cpgdash.errors import InputError, counted, listed
+from cpgdash.intake import Dataset
+from cpgdash.settings.study import StudySettings
+
+MOST_CLASSES = 100
+_BLOCK = 20_000
+
+
+def _as_numbers(cells: pd.Series, setting: str) -> pd.Series:
+    parsed = pd.Series(sheet.numbers(cells), cells.index, name=cells.name)
+    if parsed.isna().any():
+        raise InputError(
+            f"'{cells.name}' cannot be used as a number, because it holds {listed(cells[parsed.isna()].unique())}. "
+            "Correct or blank those cells.",
+            setting=setting,
+        )
+    return parsed
+
+
+def _cut(values: pd.Series, cuts: list[float], unit: str = "") -> pd.Series:
+    edges = sorted(set(cuts))
+    between = [f"{low:g} to under {high:g}{unit}" for low, high in pairwise(edges)]
+    names = [f"under {edges[0]:g}{unit}", *between, f"{edges[-1]:g} or more{unit}"]
+    bands = pd.Categorical.from_codes(np.searchsorted(edges, values, side="right"), names)
+    return pd.Series(bands, values.index, name=values.name)
+
+
+def _time_pairs(samples: pd.DataFrame, settings: StudySettings) -> pd.DataFrame:
+    """Per subject, the ids of the earlier and the later sample."""
+    if len(set(settings.time_points)) != 2:
+        raise InputError("Give exactly two time points, the earlier first.", setting="study.time_points")
+    if not settings.subject:
+        raise InputError("Name the subject column, to pair each patient's two time points.", setting="study.subject")
+    times, subjects = samples[settings.target], sheet.column(samples, settings.subject, "study.subject")
+    sheet.require_values(times, settings.time_points, "study.time_points")
+    sides = [subjects[(times == point) & (subjects != "")] for point in settings.time_points]
+    for point, side in zip(settings.time_points, sides, strict=True):
+        if side.duplicated().any():
+            raise InputError(
+                f"{listed(side[side.duplicated()].unique())} have several samples at '{point}'. Leave out all but one.",
+                setting="study.exclude",
+            )
+    pairs = pd.concat([pd.Series(side.index, side.to_numpy()) for side in sides], axis=1, join="inner")
+    if pairs.empty:
+        raise InputError(f"No subject in '{settings.subject}' has both time points.", setting="study.subject")
+    return pairs
+
+
+def _changed(dataset: Dataset, samples: pd.DataFrame, settings: StudySettings, notes: list[str]) -> pd.Series:
+    """Per subject's earlier sample, how many CpGs had changed by the later one."""
+    pairs = _time_pairs(samples, settings)
+    earlier, later = (dataset.samples.index.get_indexer(pairs[side]) for side in pairs)
+    counts = np.zeros(len(pairs))
+    for start in range(0, len(dataset.betas), _BLOCK):
+        block = dataset.betas[start : start + _BLOCK]
+        # The allowance is float32's rounding, so that a change of exactly the threshold counts.
+        counts += (np.abs(block[:, later] - block[:, earlier]) >= settings.least_change - 1e-6).sum(axis=0)
+    notes.append(
+        f"{counted(len(pairs), 'subject')} have both time points. They changed by at least {settings.least_change:g} in "
+        f"beta at {counts.min():,.0f} to {counts.max():,.0f} CpGs (median {np.median(counts):,g}). Only their samples at "
+        f"'{settings.time_points[0]}' are used to predict."
+    )
+    return pd.Series(counts, pairs[0].to_numpy(), name=settings.target)
+
+
+def _as_classes(cells: pd.Series, settings: StudySettings) -> pd.Series:
+    merged = {old: new for new, olds in settings.merge.items() for old in olds}
+    if len(merged) < sum(map(len, settings.merge.values())):
+        raise InputError("A class can be merged into one other class only.", setting="study.merge")
+    cells = cells.map(lambda name: merged.get(name, name))
+    distinct = cells.drop_duplicates()
+    text = np.isnan(sheet.numbers(distinct))
+    if settings.kind == "auto" and (~text).sum() > max(10, text.sum()):
+        _as_numbers(cells, "study.target")
+    if len(distinct) > MOST_CLASSES:
+        raise InputError(
+            f"'{cells.name}' has {len(distinct):,} different values, such as {listed(distinct, most=3)}; an outcome can "
+            f"have up to {MOST_CLASSES} classes. Pick the column that holds the diagnosis or group.",
+            setting="study.target",
+        )
+    order = sorted(distinct, key=str.casefold if text.any() else float)
+    return cells.astype(pd.CategoricalDtype(order))
+
+
+def outcome_of(dataset: Dataset, samples: pd.DataFrame, settings: StudySettings, notes: list[str]) -> pd.Series:
+    """The outcome of those `samples` that have one, by sample id: categorical, or float."""
+    cells = sheet.column(samples, settings.target, "study.target")
+    if (blank := cells == "").all():
+        raise InputError(f"None of the samples in use has a value in '{settings.target}'.", setting="study.target")
+    if blank.any():
+        notes.append(f"Left out, with no '{settings.target}': {listed(cells.index[blank], most=20)}.")
+    cells = cells[~blank]
+    if settings.time_points:
+        counts = _changed(dataset, samples, settings, notes)
+        if settings.kind == "numbers":
+            return counts
+        return _cut(counts, settings.cuts or [float(np.ceil(counts.median()))], " CpGs changed")
+    if settings.cuts:
+        return _cut(_as_numbers(cells, "study.cuts"), settings.cuts)
+    if settings.kind == "numbers" or (settings.kind == "auto" and sheet.is_numeric(cells)):
+        return _as_numbers(cells, "study.kind")
+    sheet.require_values(dataset.samples.get(settings.target, cells), sum(settings.merge.values(), []), "study.merge")  # noqa: RUF017
+    return _as_classes(cells, settings)

@@ -1,0 +1,118 @@
+"""A draft written to its folder, where each finished unit joins it."""
+
+import hashlib
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cpgdash import storage
+from cpgdash.analysis.drafting import Draft, draft
+from cpgdash.analysis.study import Study
+from cpgdash.analysis.units import Unit, permutation_units
+from cpgdash.annotation import Annotation, builtin
+from cpgdash.errors import InputError, listed
+from cpgdash.intake import Dataset
+from cpgdash.settings import Settings
+
+PLAN = "plan.json"
+RESULT = "result.json"
+SETTINGS = "settings.toml"
+
+
+def unit_path(folder: Path, unit: Unit) -> Path:
+    return folder / "units" / f"{unit.id}.json"
+
+
+@dataclass(frozen=True)
+class Plan(Draft):
+    folder: Path
+    inputs: dict[str, Any]
+
+    @property
+    def all_units(self) -> list[Unit]:
+        return self.units + permutation_units(self.settings.validation.permutations)
+
+    def is_done(self, unit: Unit) -> bool:
+        return unit_path(self.folder, unit).exists()
+
+    def missing(self) -> list[Unit]:
+        return [unit for unit in self.all_units if not self.is_done(unit)]
+
+    def store(self, unit: Unit, outcome: dict[str, Any]) -> None:
+        storage.write_json(unit_path(self.folder, unit), outcome)
+
+    def discard(self) -> None:
+        """Remove the plan and its units, unless they have given a result; nothing else in the folder is touched."""
+        if (self.folder / RESULT).exists():
+            return
+        shutil.rmtree(self.folder / "units", ignore_errors=True)
+        for name in (SETTINGS, PLAN):
+            (self.folder / name).unlink()
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def load(self, unit: Unit) -> dict[str, Any]:
+        return storage.read_json(unit_path(self.folder, unit))
+
+
+def _inputs(dataset: Dataset, annotation: Annotation, sealed: Collection[str]) -> dict[str, Any]:
+    sheet = hashlib.sha256(dataset.samples.to_csv(index_label="", lineterminator="\n").encode()).hexdigest()
+    return {
+        "matrix": dataset.checksum,
+        "sample sheet": sheet,
+        "sealed samples": sorted(sealed),
+        "annotation": annotation.record(),
+    }
+
+
+def _refuse_another_run(folder: Path, stored: dict[str, Any], inputs: dict[str, Any], settings: Settings) -> None:
+    before = Settings.model_validate(stored["requested"]).flat()
+    differences = [name for name, value in inputs.items() if stored["inputs"][name] != value]
+    differences += [name for name, value in settings.flat().items() if before[name] != value]
+    if settings.validation.permutations > before["validation.permutations"]:
+        differences.remove("validation.permutations")
+    if differences:
+        raise InputError(
+            f"{folder} holds another run: it differs in {listed(differences)}. It is untouched. Name a new folder, or "
+            "give the same files and settings to resume it."
+        )
+
+
+def _stored(drafted: Draft, inputs: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "inputs": inputs,
+        "settings": drafted.settings.model_dump(mode="json"),
+        "notes": drafted.notes,
+        "study": drafted.study.to_json(),
+        "units": [unit.to_json() for unit in drafted.units],
+    }
+
+
+def prepare(
+    dataset: Dataset,
+    settings: Settings,
+    folder: Path,
+    *,
+    annotation: Annotation | None = None,
+    sealed: Collection[str] = (),
+) -> Plan:
+    """Plan a run in `folder`, or take up the same run where it stopped. Asking for more permutations extends it."""
+    annotation = annotation or builtin()
+    inputs, requested = _inputs(dataset, annotation, sealed), settings.model_dump(mode="json")
+    if (folder / PLAN).exists():
+        stored = storage.read_json(folder / PLAN)
+        _refuse_another_run(folder, stored, inputs, settings)
+    elif folder.is_file() or any(entry.suffix != storage.PARTIAL for entry in folder.glob("*")):
+        raise InputError(f"{folder} exists and is not a cpgdash run. It is untouched. Name a new or empty folder.")
+    else:
+        stored = _stored(draft(dataset, settings, annotation=annotation, sealed=sealed), inputs)
+    stored["settings"]["validation"]["permutations"] = settings.validation.permutations
+    if stored.get("requested") != requested or not (folder / SETTINGS).exists():
+        storage.write_json(folder / PLAN, stored | {"requested": requested})
+        storage.write_text(folder / SETTINGS, settings.to_toml())
+    study, units = Study.from_json(stored["study"]), [Unit.from_json(unit) for unit in stored["units"]]
+    used = Settings.model_validate(stored["settings"])
+    return Plan(dataset, annotation, used, study, units, stored["notes"], folder, inputs)

@@ -1,0 +1,87 @@
+"""How far a run is, pieced together from the units that its threads are working on."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cpgdash.analysis.units import Unit
+from cpgdash.errors import Cancelled
+
+_INTERVAL = 0.1
+# A unit's selection reports from 0 to 1; its models take the rest.
+_SELECTION_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    share: float
+    done: int
+    total: int
+    seconds_left: float | None
+    curve: dict[str, list[float]] | None  # of the running search that began first
+
+
+class Tracker:
+    def __init__(
+        self, units: list[Unit], missing: list[Unit], folds: int, watch: Callable[[Progress], None] | None
+    ) -> None:
+        self.stage = "Starting"
+        self._weights = {unit.id: folds / 2 if unit.kind == "permutation" else 1.0 for unit in units}
+        self._left = {unit.id for unit in missing}
+        self._running: dict[str, float] = {}
+        self._curves: dict[str, Any] = {}
+        self._watch = watch
+        self._lock = threading.Lock()
+        self._told = 0.0
+        self._began, self._work_at_start = time.monotonic(), self._work_left()
+        self._curve: Any = None
+        self.stopped = False
+
+    def _work_left(self) -> float:
+        return sum(self._weights[name] * (1 - self._running.get(name, 0.0)) for name in self._left)
+
+    def _progress(self) -> Progress:
+        left, elapsed = self._work_left(), time.monotonic() - self._began
+        worked = self._work_at_start - left
+        seconds = elapsed * left / worked if worked > 0.03 * self._work_at_start and elapsed > 1 else None
+        self._curve = next(iter(self._curves.values()), self._curve)
+        total = len(self._weights)
+        return Progress(
+            self.stage, 1 - left / sum(self._weights.values()), total - len(self._left), total, seconds, self._curve
+        )
+
+    def tell(self, *, now: bool = False) -> None:
+        """Pass the state on, a few times a second. Once one thread has failed or was cancelled, all of them stop here."""
+        if self.stopped:
+            raise Cancelled
+        with self._lock:
+            if self._watch and (now or time.monotonic() - self._told > _INTERVAL):
+                self._told = time.monotonic()
+                self._watch(self._progress())
+
+    def begin(self, stage: str) -> None:
+        self.stage = stage
+        self.tell(now=True)
+
+    def filtering(self, share: float, **live: Any) -> None:
+        self.stage = f"Filtering the CpGs of each fold ({share:.0%})"
+        self.tell()
+
+    def reporter(self, unit: Unit) -> Callable[..., None]:
+        def report(share: float, *, curve: Any = None) -> None:
+            with self._lock:
+                self._running[unit.id] = _SELECTION_SHARE * share
+                if curve:
+                    self._curves[unit.id] = curve
+            self.tell()
+
+        return report
+
+    def finish(self, unit: Unit) -> None:
+        with self._lock:
+            self._left.discard(unit.id)
+            self._curves.pop(unit.id, None)
+        self.tell()

@@ -1,0 +1,74 @@
+"""A whole run in one call."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cpgdash.analysis.execution import execute
+from cpgdash.analysis.gathering import gather
+from cpgdash.analysis.plan import Plan, prepare
+from cpgdash.analysis.progress import Progress
+from cpgdash.analysis.result import Result
+from cpgdash.annotation import Annotation
+from cpgdash.errors import InputError
+from cpgdash.intake import Dataset
+from cpgdash.settings import resolve, shorthand
+
+
+def complete(plan: Plan, *, threads: int | None = None, watch: Callable[[Progress], None] | None = None) -> Result:
+    """Execute and gather. Settings that turn out not to work leave no folder behind to stand in the next try's way."""
+    try:
+        execute(plan, threads=threads, watch=watch)
+    except InputError:
+        plan.discard()
+        raise
+    return gather(plan)
+
+
+def run(
+    dataset: Dataset,
+    *,
+    target: str | None = None,
+    subject: str | None = None,
+    batch: str | None = None,
+    method: str | None = None,
+    max_cpgs: int | None = None,
+    repeats: int | None = None,
+    folds: Sequence[str] | None = None,
+    permutations: int | None = None,
+    seed: int | None = None,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    annotation: Annotation | None = None,
+    out: Path | str | None = None,
+    threads: int | None = None,
+) -> Result:
+    """Choose and validate a panel. The options are those of `cpgdash run`; `settings` maps `SECTION.KEY` to values.
+
+    Without `out`, the files go to a temporary folder that lasts as long as the result.
+    """
+    flags = shorthand(
+        target=target,
+        subject=subject,
+        batch=batch,
+        method=method,
+        max_cpgs=max_cpgs,
+        repeats=repeats,
+        folds=folds,
+        permutations=permutations,
+        seed=seed,
+    )
+    resolved = resolve(settings or {}, flags, preset=preset)
+    if out is not None:
+        return complete(prepare(dataset, resolved, Path(out), annotation=annotation), threads=threads)
+    scratch = Path(tempfile.mkdtemp(prefix="cpgdash-"))
+    try:
+        result = complete(prepare(dataset, resolved, scratch, annotation=annotation), threads=threads)
+    except BaseException:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
+    weakref.finalize(result, shutil.rmtree, scratch, ignore_errors=True)
+    return result

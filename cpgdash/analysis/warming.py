@@ -1,0 +1,18 @@
+"""Compile the kernels before anybody waits for them."""
+
+import numpy as np
+import pandas as pd
+
+from cpgdash.analysis.running import run
+from cpgdash.intake import from_arrays
+
+
+def warm_up() -> None:
+    """Run a tiny made-up study through the compiled code. numba caches it on disk for every later process."""
+    rng = np.random.default_rng(0)
+    betas = rng.random((40, 24), np.float32)
+    betas[::7, 0] = np.nan
+    samples = pd.DataFrame({"group": ["a", "b"] * 12}, index=[f"s{number}" for number in range(24)])
+    dataset = from_arrays(betas, [f"cg{number:08d}" for number in range(40)], samples)
+    for method in ("compact", "genetic", "forest"):
+        run(dataset, target="group", method=method, settings={"validation.scheme": "hold_out"}, threads=1)

@@ -1,0 +1,37 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from cpgdash.cli.run import run
+from cpgdash.errors import InputError
+
+app = typer.Typer(
+    help="Find a small, honestly validated CpG panel. Without a command, it starts the dashboard.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+app.command()(run)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
+        arguments = ["serve", *arguments]
+    try:
+        app(arguments, prog_name="cpgdash")
+    except InputError as fault:
+        typer.echo(f"Error: {fault}", err=True)
+        sys.exit(2)
+    except OSError as fault:
+        typer.echo(f"Error: {fault}. Check the path, its permissions and the free disk space.", err=True)
+        sys.exit(2)

@@ -1,0 +1,72 @@
+"""`cpgdash run`: from files to a validated panel."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from cpgdash.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from cpgdash.analysis import Result
+
+_MARKS = {"pass": "ok", "warn": "note", "fail": "FAILED", "open": "open"}
+
+
+def _tell(result: "Result") -> None:
+    typer.echo(f"{result.headline}\n\nPanel: {', '.join(result.panel)}\n")
+    for check in result.summary["checks"]:
+        typer.echo(f"[{_MARKS[check['status']]}] {check['title']}: {check['verdict']}")
+    typer.echo(f"\nThe files are in {result.folder}")
+
+
+def run(
+    matrix: Annotated[list[Path], Argument(help="The beta matrix; several are joined on their shared CpGs.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the result goes. An unfinished run there is resumed.")],
+    samples: Annotated[Path | None, Option(metavar="SHEET", help="The sample sheet.")] = None,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The outcome to predict.")] = None,
+    subject: Annotated[str | None, Option(metavar="COLUMN", help="The patient or matched pair.")] = None,
+    batch: Annotated[str | None, Option(metavar="COLUMN", help="The plate, slide or centre.")] = None,
+    method: Annotated[str | None, Option(help="compact (the default), genetic, forest or ontology.")] = None,
+    max_cpgs: Annotated[int | None, Option(metavar="N", help="The largest panel: 10 by default, 0 for no cap.")] = None,
+    repeats: Annotated[int | None, Option(metavar="N", help="Repeats of the cross-validation: 5 by default.")] = None,
+    folds: Annotated[str | None, Option(metavar="COLUMN,...", help="Ready-made folds, one column a repeat.")] = None,
+    permutations: Annotated[int | None, Option(metavar="N", help="Runs on shuffled labels: none by default.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="0 by default.")] = None,
+    threads: Annotated[int | None, Option(metavar="N", min=1, help="Every core by default.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="valavanis-genetic, valavanis-ontology or chalkidis-forest.")
+    ] = None,
+    settings: Annotated[Path | None, Option(metavar="FILE.toml", help="Settings, which beat the preset.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="SECTION.KEY=VALUE", help="One setting, which beats the file.")
+    ] = None,
+    annotation: Annotated[
+        Path | None, Option(metavar="DIR", exists=True, help="A workspace's annotation folder, with added manifests.")
+    ] = None,
+) -> None:
+    """Choose a CpG panel and measure its accuracy on held-out samples."""
+    from cpgdash import analysis, intake
+    from cpgdash import annotation as annotations
+    from cpgdash.settings import assignment, resolve, shorthand
+
+    flags = shorthand(
+        target=target,
+        subject=subject,
+        batch=batch,
+        method=method,
+        max_cpgs=max_cpgs,
+        repeats=repeats,
+        folds=None if folds is None else [name.strip() for name in folds.split(",")],
+        permutations=permutations,
+        seed=seed,
+    )
+    resolved = resolve(dict(map(assignment, assignments or [])), flags, preset=preset, file=settings)
+    with progress_bar() as show:
+        dataset = intake.read(matrix, samples, report=lambda share, **live: show("Reading the matrix", share))
+        plan = analysis.prepare(dataset, resolved, out, annotation=annotations.load(annotation))
+        for note in plan.notes:
+            typer.echo(f"Note: {note}", err=True)
+        result = analysis.complete(plan, threads=threads, watch=lambda now: show(now.stage, now.share))
+    _tell(result)

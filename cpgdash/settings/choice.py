@@ -1,0 +1,85 @@
+"""Which selector and which models a run uses."""
+
+from collections.abc import Mapping
+
+from pydantic import field_validator
+
+from cpgdash.errors import listed
+from cpgdash.fields import Section, setting
+from cpgdash.models import MODELS
+from cpgdash.selection import SELECTORS
+from cpgdash.values import Scale
+
+_MODEL_LABELS = {name: model.label for name, model in MODELS.items()}
+
+
+def _known(name: str, choices: Mapping[str, object]) -> str:
+    if name not in choices:
+        raise ValueError(f"choose one of {listed(choices, most=20)}")
+    return name
+
+
+class SelectionSettings(Section):
+    method: str = setting(
+        "compact",
+        "Method",
+        "How the panel is chosen from the candidates.",
+        labels={name: selector.label for name, selector in SELECTORS.items()},
+    )
+    max_cpgs: int = setting(
+        10, "Most CpGs in the panel", "Each CpG is one assay per patient. 0 lets the method decide.", ge=0, le=2000
+    )
+    scale: Scale = setting(
+        "m",
+        "Analyse",
+        "M-values suit the statistics better. Either way you are shown betas.",
+        advanced=True,
+        labels={"m": "M-values", "beta": "Betas"},
+    )
+    pinned: list[str] = setting([], "Pinned CpGs", "CpGs that the panel must hold.", advanced=True)
+    banned: list[str] = setting(
+        [], "Banned CpGs", "CpGs that the panel may not hold, such as ones whose assay failed.", advanced=True
+    )
+    panel: list[str] = setting(
+        [], "Evaluate this list", "A ready panel, such as a published one, to test as it is.", advanced=True
+    )
+    chosen_elsewhere: bool = setting(
+        False,
+        "Those CpGs came from other samples",
+        "Tick only if the pinned or listed CpGs were chosen without looking at these samples. Otherwise the figure "
+        "is not a held-out one, and says so.",
+        advanced=True,
+    )
+
+    @field_validator("method")
+    @classmethod
+    def _registered(cls, name: str) -> str:
+        return _known(name, SELECTORS)
+
+
+class ModelsSettings(Section):
+    primary: str | None = setting(
+        None,
+        "Headline classifier",
+        "Fixed before the run, so that the best of many cannot be picked afterwards. If left empty: logistic "
+        "regression, or ridge for a number.",
+        advanced=True,
+        labels=_MODEL_LABELS,
+    )
+    compare: list[str] = setting(
+        list(MODELS),
+        "Classifiers to compare",
+        "Each is trained on the same panel and gets its own bar. Those that do not suit the outcome are skipped.",
+        advanced=True,
+        labels=_MODEL_LABELS,
+    )
+
+    @field_validator("primary")
+    @classmethod
+    def _registered(cls, name: str | None) -> str | None:
+        return name and _known(name, MODELS)
+
+    @field_validator("compare")
+    @classmethod
+    def _all_registered(cls, names: list[str]) -> list[str]:
+        return [_known(name, MODELS) for name in names]

@@ -1,0 +1,45 @@
+"""Every stage's settings, composed into the one model behind the form, the command line and a run."""
+
+from typing import TYPE_CHECKING, Any
+
+import tomli_w
+from pydantic import create_model
+
+from cpgdash.fields import Section
+from cpgdash.filtering import FilterSettings
+from cpgdash.models import MODELS
+from cpgdash.selection import SELECTORS
+from cpgdash.settings.choice import ModelsSettings, SelectionSettings
+from cpgdash.settings.study import StudySettings
+from cpgdash.settings.validation import ValidationSettings
+
+
+class _Stages(Section):
+    study: StudySettings = StudySettings()
+    filter: FilterSettings = FilterSettings()
+    selection: SelectionSettings = SelectionSettings()
+    models: ModelsSettings = ModelsSettings()
+    validation: ValidationSettings = ValidationSettings()
+
+    def of(self, name: str) -> Any:
+        """The section of a selector or a model; None if it has no settings."""
+        return getattr(self, name, None)
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))
+
+    def flat(self) -> dict[str, Any]:
+        """Every value, under its dotted name."""
+        sections = self.model_dump(mode="json")
+        return {f"{section}.{key}": value for section, values in sections.items() for key, value in values.items()}
+
+
+if TYPE_CHECKING:
+    Settings = _Stages
+else:
+    _METHODS = {name: method.settings for name, method in (SELECTORS | MODELS).items() if method.settings}
+    Settings = create_model(
+        "Settings", __base__=_Stages, **{name: (section, section()) for name, section in _METHODS.items()}
+    )
+
+SECTIONS: dict[str, type[Section]] = {name: type(field.default) for name, field in Settings.model_fields.items()}

@@ -1,0 +1,87 @@
+"""Which samples are studied, and what is predicted about them."""
+
+from typing import Literal
+
+from cpgdash.fields import Section, setting
+
+
+class StudySettings(Section):
+    target: str = setting("", "Outcome", "The sample sheet column that the panel should predict.", column=True)
+    subject: str | None = setting(
+        None,
+        "Subject",
+        "The column that names the patient or matched pair. Their samples are tested together, never against each other.",
+        column=True,
+    )
+    batch: str | None = setting(
+        None,
+        "Batch",
+        "The column for plate, slide or centre. The run then checks that the panel works on a batch it has not seen.",
+        column=True,
+    )
+    include: dict[str, list[str]] = setting(
+        {}, "Samples to use", "Keep only the samples that have one of these values in these columns."
+    )
+    exclude: list[str] = setting([], "Samples to leave out", "Sample ids to leave out, such as failed arrays.")
+    reference: str | None = setting(
+        None, "Reference class", "The class, usually the controls, that the filter compares each other class with."
+    )
+    kind: Literal["auto", "classes", "numbers"] = setting(
+        "auto",
+        "Kind of outcome",
+        "A column of numbers with more than 10 different values is predicted as a number, unless you say otherwise.",
+        advanced=True,
+        labels={"auto": "Decide from the column", "classes": "Classes", "numbers": "Numbers"},
+    )
+    merge: dict[str, list[str]] = setting(
+        {}, "Merge classes", "Treat several classes as one, under a new name.", advanced=True
+    )
+    cuts: list[float] = setting(
+        [],
+        "Cut into classes at",
+        "Turns a number, such as months to relapse, into classes: below each value, and from it upwards.",
+        advanced=True,
+    )
+    time_points: list[str] = setting(
+        [],
+        "Two time points",
+        "Two values of the outcome column, the earlier first. Patients are then classed by how many CpGs changed "
+        "between them, and that class is predicted from the earlier sample alone.",
+        advanced=True,
+    )
+    least_change: float = setting(
+        0.3,
+        "A CpG has changed at",
+        "The difference in beta between the two time points that counts as a change.",
+        advanced=True,
+        gt=0,
+        lt=1,
+    )
+    keep_replicates_together: bool = setting(
+        True,
+        "Keep likely repeats together",
+        "Samples that seem to come from one person stay in one fold. Testing on a training sample's twin inflates "
+        "accuracy.",
+        advanced=True,
+    )
+    chip: str | None = setting(
+        None,
+        "Chip",
+        "The column that names each sample's chip, for the technical correction. Found by its name if left empty.",
+        advanced=True,
+        column=True,
+    )
+    replicate: str | None = setting(
+        None,
+        "Technical replicates",
+        "The column in which repeat measurements of one DNA share a value. Found by its name if left empty.",
+        advanced=True,
+        column=True,
+    )
+    control: str | None = setting(
+        None,
+        "Control DNA",
+        "The value, in the replicates column, of the control on every chip. It is never classified. If left empty, "
+        "it is the largest replicate group without an outcome.",
+        advanced=True,
+    )

@@ -1,6 +1,6 @@
 """The classifiers and regressors that score a panel."""
 
-from cpgdash.models import knn, linear, neural_net, tree
+from cpgdash.models import forest, knn, linear, neural_net, tree
 from cpgdash.models.base import Model
 
 MODELS: dict[str, Model] = {
@@ -11,5 +11,6 @@ MODELS: dict[str, Model] = {
         *knn.MODELS,
         tree.MODEL,
         neural_net.MODEL,
+        forest.MODEL,
     )
 }

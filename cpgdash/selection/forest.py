@@ -1,0 +1,159 @@
+"""Forest elimination, as in varSelRF: drop the least important CpGs step by step, and keep the fewest that do well."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.errors import InputError
+from cpgdash.fields import Section, setting
+from cpgdash.models.forest.out_of_bag import losses, mean_loss, standard_error
+from cpgdash.selection.base import Problem, Selection, Selector
+from cpgdash.training import Context
+
+_IMPORTANCES_SHOWN = 30
+
+
+class EliminationSettings(Section):
+    first_trees: int = setting(
+        5000, "Trees in the first forest", "This forest ranks all the candidates.", ge=50, le=100_000
+    )
+    trees: int = setting(
+        2000, "Trees in each later forest", "These measure the error as CpGs are dropped.", ge=50, le=100_000
+    )
+    drop_share: float = setting(
+        0.2, "Share dropped at each step", "A smaller share tries more panel sizes, and takes longer.", ge=0.01, le=0.9
+    )
+    standard_errors: float = setting(
+        1.0,
+        "Tolerance, in standard errors",
+        "Takes the fewest CpGs whose error is this close to the lowest. 0 takes the lowest error.",
+        ge=0,
+        le=10,
+    )
+    rerank: bool = setting(
+        False, "Rank again at every step", "Slower, and more apt to fit the training samples' noise.", advanced=True
+    )
+    mtry_factor: float = setting(
+        1.0,
+        "Factor on the CpGs tried at each split",
+        "Multiplies the usual number: the square root of the CpGs left, or a third of them for a numeric outcome.",
+        advanced=True,
+        gt=0,
+        le=100,
+    )
+
+
+@dataclass(frozen=True)
+class Step:
+    cpgs: NDArray[np.intp]  # pinned first, then by importance
+    error: float
+    standard_error: float
+
+
+def step_sizes(n_cpgs: int, drop_share: float, fewest: int = 2) -> list[int]:
+    """The number of CpGs at each step.
+
+    >>> step_sizes(14, 0.2)
+    [14, 11, 9, 7, 6, 5, 4, 3, 2]
+    """
+    sizes = [n_cpgs]
+    while sizes[-1] > fewest:
+        sizes.append(max(fewest, sizes[-1] - max(1, round(drop_share * sizes[-1]))))
+    return sizes
+
+
+def choose(steps: list[Step], cap: int, standard_errors: float) -> tuple[int, int, float]:
+    """Among the steps within the cap: the one to take, the one with the lowest error, and the highest error allowed."""
+    competing = [index for index, step in enumerate(steps) if len(step.cpgs) <= cap] or [len(steps) - 1]
+    best = min(competing, key=lambda index: steps[index].error)
+    limit = steps[best].error + standard_errors * steps[best].standard_error
+    return max(index for index in competing if steps[index].error <= limit), best, limit
+
+
+def select(problem: Problem, settings: EliminationSettings, context: Context) -> Selection:
+    n_cpgs = problem.training.values.shape[1]
+    cap = min(n_cpgs, problem.max_cpgs or n_cpgs)
+    steps, importance = _eliminate(problem, settings, cap, context)
+
+    def panel_within(size: int) -> NDArray[np.intp]:
+        return steps[choose(steps, size, settings.standard_errors)[0]].cpgs[:size]
+
+    chosen, best, limit = choose(steps, cap, settings.standard_errors)
+    diagnostics = _curve(steps) | {
+        "measure": "mse" if problem.training.numeric else "error",
+        "standard_error": [step.standard_error for step in steps],
+        "chosen": chosen,
+        "best": best,
+        "limit": limit,
+        "max_cpgs": problem.max_cpgs,
+        "importance": _most_important(importance, problem.training.probes),
+    }
+    by_size = tuple(panel_within(size) for size in range(1, cap + 1)) if problem.max_cpgs else ()
+    return Selection(steps[chosen].cpgs, diagnostics, by_size)
+
+
+def _eliminate(
+    problem: Problem, settings: EliminationSettings, cap: int, context: Context
+) -> tuple[list[Step], NDArray]:
+    """The steps, and the first forest's importance of every candidate."""
+    from cpgdash.models.forest.growing import grow, usual_mtry
+    from cpgdash.models.forest.layout import ranked
+
+    training, data = problem.training, ranked(problem.training)
+    cpgs = np.arange(len(data.values))
+    sizes = step_sizes(len(cpgs), settings.drop_share, max(min(2, cap), len(problem.pinned)))
+    if not (context.explain or settings.rerank):  # the steps above the cap would only be drawn
+        sizes[1:] = [size for size in sizes[1:] if size <= cap]
+    trees = [settings.first_trees] + [settings.trees] * (len(sizes) - 1)
+    mtrys = [max(1, int(settings.mtry_factor * usual_mtry(size, numeric=training.numeric))) for size in sizes]
+    work = np.cumsum([0, *np.multiply(trees, np.add(mtrys, 10))])
+    seed = int(context.rng.integers(2**63))
+    steps: list[Step] = []
+
+    def report(share: float) -> None:
+        context.report(float(np.interp(len(steps) + share, range(len(work)), work / work[-1])), curve=_curve(steps))
+
+    for size, n_trees, mtry in zip(sizes, trees, mtrys, strict=True):
+        cpgs, ranking = cpgs[:size], settings.rerank or not steps
+        own = replace(context, rng=np.random.default_rng([seed, size]), report=report)
+        forest = grow(data, own, trees=n_trees, mtry=mtry, cpgs=cpgs, importance=ranking)
+        if not steps:
+            importance = forest.permutation_importance
+        if ranking:
+            cpgs = cpgs[np.lexsort((-forest.permutation_importance[cpgs], ~np.isin(cpgs, problem.pinned)))]
+        steps.append(_scored(cpgs, losses(forest.votes, training)))
+    report(0)
+    return steps, importance
+
+
+def _scored(cpgs: NDArray[np.intp], sample_losses: NDArray) -> Step:
+    error = mean_loss(sample_losses)
+    if error is None:
+        raise InputError(
+            "Forest elimination needs samples from more than one subject, so that each tree can leave some out. "
+            "Check the subject column, or choose another method.",
+            setting="study.subject",
+        )
+    return Step(cpgs, error, standard_error(sample_losses))
+
+
+def _curve(steps: list[Step]) -> dict[str, Any]:
+    return {"sizes": [len(step.cpgs) for step in steps], "error": [step.error for step in steps]}
+
+
+def _most_important(importance: NDArray, probes: NDArray | None) -> dict[str, Any]:
+    top = np.argsort(-importance, kind="stable")[:_IMPORTANCES_SHOWN]
+    names = None if probes is None else probes[top].tolist()
+    return {"columns": top.tolist(), "probes": names, "permutation": importance[top].tolist()}
+
+
+SELECTOR = Selector(
+    "forest",
+    "Forest elimination",
+    "Random forests drop the least useful CpGs step by step, and keep the fewest that still predict well.",
+    select,
+    EliminationSettings,
+    numbers=True,
+)

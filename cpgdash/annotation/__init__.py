@@ -1,1 +1,7 @@
 """Probe positions, genes, masks and the Gene Ontology."""
+
+from cpgdash.annotation.arrays import guess_array
+from cpgdash.annotation.folder import builtin, load, remove, reopen
+from cpgdash.annotation.lookup import MASKS, Annotation
+
+__all__ = ["MASKS", "Annotation", "builtin", "guess_array", "load", "remove", "reopen"]

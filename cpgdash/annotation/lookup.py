@@ -1,0 +1,136 @@
+"""What is known about probes: the built-in table, under whatever the lab has added."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cpgdash.annotation.arrays import BUILTIN_PROBES, guess_array
+from cpgdash.annotation.gene_ontology import GeneOntology, open_ontology
+from cpgdash.annotation.tables import Probes, as_ids, column, look_up, rows_of
+from cpgdash.errors import InputError, counted, listed
+from cpgdash.resources import DATA
+
+MASKS = {"sex": "sex chromosome", "cross_reactive": "cross-reactive", "snp": "SNP"}
+BUILTIN_RELEASE = 1  # goes up when the files in data/ change
+SEX_CHROMOSOMES = ("chrX", "chrY")
+_COORDINATE = r"^(?P<chromosome>chr[0-9A-Za-z]+)[:_.\-](?P<position>\d{1,9})(?:\D|$)"
+_SUFFIXES = {"manifest": "parquet", "ontology": "npz"}
+
+
+class Source(TypedDict):
+    """An added file. Its id is made from its content, and names the stored copy."""
+
+    id: str
+    kind: str
+    name: str
+    detail: str
+
+
+def stored_path(folder: Path, kind: str, identifier: str) -> Path:
+    return folder / f"{kind}-{identifier}.{_SUFFIXES[kind]}"
+
+
+@dataclass(frozen=True)
+class Annotation:
+    folder: Path | None = None
+    sources: tuple[Source, ...] = ()  # oldest first; the newest has the last word
+
+    def _paths(self, kind: str, builtin: Path) -> list[Path]:
+        added = [source["id"] for source in reversed(self.sources) if source["kind"] == kind]
+        return [*(stored_path(self.folder, kind, identifier) for identifier in added if self.folder), builtin]
+
+    @property
+    def _tables(self) -> list[Path]:
+        return self._paths("manifest", BUILTIN_PROBES)
+
+    def _find(self, ids: pa.Array, *names: str) -> dict[str, pa.Array]:
+        """Each named column, from the newest table that knows it for the probe."""
+        rows = {path: rows_of(path, ids) for path in self._tables}
+        return {name: pc.coalesce(*(look_up(path, rows[path], name) for path in rows)) for name in names}
+
+    @property
+    def probes(self) -> pd.Index:
+        """Every probe with a known position, sorted."""
+        located = [column(path, "probe").filter(column(path, "position").is_valid()) for path in self._tables]
+        ids = located[0] if len(located) == 1 else pc.unique(pa.concat_arrays(located)).sort()
+        return pd.Index(ids.to_pandas())
+
+    def ontology(self) -> GeneOntology:
+        return open_ontology(self._paths("ontology", DATA / "gene_ontology.npz")[0])
+
+    def genes(self, probes: Probes) -> list[list[str]]:
+        found = self._find(as_ids(probes), "gene")["gene"].to_pylist()
+        return [genes.split(";") if genes else [] for genes in found]
+
+    def describe(self, probes: Probes) -> pd.DataFrame:
+        """A row per probe. What is not known is empty text, or NA in `position` and the three flags."""
+        ids = as_ids(probes)
+        found = self._find(ids, "gene", "chromosome", "position", "build", "island", *MASKS, "sequence")
+        written = pc.extract_regex(ids.cast(pa.string()), _COORDINATE)
+        for name in ("chromosome", "position"):
+            found[name] = pc.coalesce(found[name], pc.struct_field(written, name).cast(found[name].type))
+        kinds = {pa.int32(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+        filled = {name: cells if cells.type in kinds else cells.fill_null("") for name, cells in found.items()}
+        table = pa.table(filled).to_pandas(types_mapper=kinds.get)
+        table["sex"] = table["sex"].mask(table["sex"].isna() & (table["chromosome"] != ""), False)
+        table["sex"] |= table["chromosome"].isin(SEX_CHROMOSOMES)
+        return table.set_axis(pd.Index(probes, name="probe"))
+
+    def mask(self, name: str, probes: Probes) -> NDArray[np.bool_]:
+        """True for each probe that the mask drops. Probes that it knows nothing about are kept."""
+        if name not in MASKS:
+            raise InputError(f"There is no probe mask '{name}'. Choose from {listed(MASKS)}.")
+        ids = as_ids(probes)
+        flagged = [column(path, "probe").filter(column(path, name)) for path in self._tables]
+        dropped = pc.is_in(ids, value_set=pa.concat_arrays(flagged))
+        for chromosome in SEX_CHROMOSOMES if name == "sex" else ():
+            dropped = pc.or_(dropped, pc.starts_with(ids, chromosome))
+        return dropped.to_numpy(zero_copy_only=False)
+
+    def mask_note(self, name: str, probes: Probes) -> str | None:
+        """A sentence on the probes that the mask cannot vouch for, if there are any."""
+        array = guess_array(probes)
+        if array in ("450K", "EPIC"):
+            return None
+        ids = as_ids(probes)
+        unknown = self._find(ids, name)[name].is_null()
+        if name == "sex":
+            unknown = pc.and_not(unknown, pc.starts_with(ids, "chr"))
+        if not unknown.true_count:
+            return None
+        kept = f"{unknown.true_count:,} of this dataset's {counted(len(ids), 'probe')}"
+        reach = f"cannot cover {array}, and may miss" if array else "on another platform it cannot check"
+        remedy = " Add the array's manifest to cover them." if name == "sex" else ""
+        lead = f"The {MASKS[name]} mask is complete for 450K and EPIC v1 only{': it' if array else ';'}"
+        return f"{lead} {reach} {kept}, which are kept.{remedy}"
+
+    def coverage(self, probes: Probes) -> dict[str, Any]:
+        """How many of the probes have a known position, and how many a gene."""
+        found = self._find(as_ids(probes), "position", "gene")
+        annotated = len(probes) - found["position"].null_count
+        return {
+            "array": guess_array(probes),
+            "probes": len(probes),
+            "annotated": annotated,
+            "share": annotated / max(len(probes), 1),
+            "with_gene": pc.not_equal(found["gene"], "").true_count,
+        }
+
+    def record(self) -> dict[str, Any]:
+        """What a run keeps, to say which annotation it used and to `reopen` it."""
+        manifests = [f"{s['name']} ({s['detail']})" for s in reversed(self.sources) if s["kind"] == "manifest"]
+        ontologies = [f"{s['name']} ({s['detail']})" for s in reversed(self.sources) if s["kind"] == "ontology"]
+        probes = ", then ".join([*manifests, "the built-in table (hg19, RefSeq genes, UCSC islands)"])
+        ontology = ontologies[0] if ontologies else "the release of 2022-07-01"
+        return {
+            "builtin": BUILTIN_RELEASE,
+            "folder": str(self.folder) if self.sources else None,
+            "sources": list(self.sources),
+            "summary": f"Probes were annotated from {probes}; the Gene Ontology is {ontology}.",
+        }

@@ -1,0 +1,1 @@
+"""The scripts that rebuild `data/` from public packages."""

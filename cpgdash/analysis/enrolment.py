@@ -70,13 +70,13 @@ def _without_rare(outcome: pd.Series, families: NDArray, notes: list[str]) -> ND
     described = ", ".join(f"'{name}' has {size}" for name, size in sizes.head(12).items())
     if len(sizes) < 2:
         raise InputError(
-            f"All {counted(len(outcome), 'sample')} in use are '{sizes.index[0]}' in '{outcome.name}'. A panel tells at "
-            "least two classes apart: pick another outcome, or use more samples.",
+            f"All {counted(len(outcome), 'sample')} in use are '{sizes.index[0]}' in '{outcome.name}': one class only. "
+            "A panel tells two or more apart: pick another outcome, or use more samples.",
             setting="study.target",
         )
     if len(sizes) - len(rare) < 2:
         raise InputError(
-            f"Too few samples: two classes of '{outcome.name}' need at least {FEWEST_PER_CLASS} different subjects each, "
+            f"Too few samples: two classes of '{outcome.name}' need at least {FEWEST_PER_CLASS} subjects each, "
             f"but {described}. Merge classes, or add samples.",
             setting="study.target",
         )

@@ -18,6 +18,7 @@ from cpgdash.analysis.result import BETAS, PANEL, Result
 from cpgdash.analysis.robustness import robustness
 from cpgdash.evaluation.metrics import calls, model_scores
 from cpgdash.evaluation.stability import selection_frequencies, stability_index
+from cpgdash.intake import to_csv
 from cpgdash.models import MODELS
 from cpgdash.values import imputed
 
@@ -106,8 +107,6 @@ def _fold_panels(plan: Plan, pool: Pool) -> pd.DataFrame:
 
 def gather(plan: Plan) -> Result:
     """Write the result files; `result.json` comes last, so a folder that has one has them all."""
-    from cpgdash.intake import safe_csv
-
     study, final, folder = plan.study, plan.load(plan.units[0]), plan.folder
     pool = Pool.load(plan, ("fold", "final"))
     probes, own = plan.dataset.probes[final["panel"]], plan.units[0].training(study)
@@ -124,7 +123,7 @@ def gather(plan: Plan) -> Result:
     frozen.save(folder / PANEL)
     with storage.atomic_file(folder / BETAS) as scratch, scratch.open("wb") as handle:
         np.save(handle, betas)
-    storage.write_text(folder / "predictions.csv", safe_csv(pool.table(study, plan.settings.models.compare[0])))
-    storage.write_text(folder / "fold_panels.csv", safe_csv(_fold_panels(plan, pool)))
+    storage.write_text(folder / "predictions.csv", to_csv(pool.table(study, plan.settings.models.compare[0])))
+    storage.write_text(folder / "fold_panels.csv", to_csv(_fold_panels(plan, pool)))
     storage.write_json(folder / RESULT, _summary(plan, pool, final, betas), indent=1)
     return Result(folder)

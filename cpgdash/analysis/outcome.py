@@ -1,6 +1,6 @@
 """From the outcome column to the thing that is predicted: classes, or numbers."""
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
@@ -64,9 +64,9 @@ def _changed(dataset: Dataset, samples: pd.DataFrame, settings: StudySettings, n
         # The allowance is float32's rounding, so that a change of exactly the threshold counts.
         counts += (np.abs(block[:, later] - block[:, earlier]) >= settings.least_change - 1e-6).sum(axis=0)
     notes.append(
-        f"{counted(len(pairs), 'subject')} have both time points. They changed by at least {settings.least_change:g} in "
-        f"beta at {counts.min():,.0f} to {counts.max():,.0f} CpGs (median {np.median(counts):,g}). Only their samples at "
-        f"'{settings.time_points[0]}' are used to predict."
+        f"{counted(len(pairs), 'subject')} have both time points. They changed by at least {settings.least_change:g} "
+        f"in beta at {counts.min():,.0f} to {counts.max():,.0f} CpGs (median {np.median(counts):,g}). Only "
+        f"their samples at '{settings.time_points[0]}' are used to predict."
     )
     return pd.Series(counts, pairs[0].to_numpy(), name=settings.target)
 
@@ -82,8 +82,8 @@ def _as_classes(cells: pd.Series, settings: StudySettings) -> pd.Series:
         _as_numbers(cells, "study.target")
     if len(distinct) > MOST_CLASSES:
         raise InputError(
-            f"'{cells.name}' has {len(distinct):,} different values, such as {listed(distinct, most=3)}; an outcome can "
-            f"have up to {MOST_CLASSES} classes. Pick the column that holds the diagnosis or group.",
+            f"'{cells.name}' has {len(distinct):,} different values, such as {listed(distinct, most=3)}; an outcome "
+            f"can have up to {MOST_CLASSES} classes. Pick the column that holds the diagnosis or group.",
             setting="study.target",
         )
     order = sorted(distinct, key=str.casefold if text.any() else float)
@@ -107,5 +107,5 @@ def outcome_of(dataset: Dataset, samples: pd.DataFrame, settings: StudySettings,
         return _cut(_as_numbers(cells, "study.cuts"), settings.cuts)
     if settings.kind == "numbers" or (settings.kind == "auto" and sheet.is_numeric(cells)):
         return _as_numbers(cells, "study.kind")
-    sheet.require_values(dataset.samples.get(settings.target, cells), sum(settings.merge.values(), []), "study.merge")  # noqa: RUF017
+    sheet.require_values(dataset.samples[settings.target], list(chain(*settings.merge.values())), "study.merge")
     return _as_classes(cells, settings)

@@ -33,8 +33,6 @@ def try_permutation(draft: Draft, unit: Unit, report: Callable[..., None]) -> di
         study = replace(study, outcome=shuffled(study.outcome, study.families, study.batches, rng))
     folds = [fold for fold in _round(draft, study, kept, rng) if fold.test and trainable(study, fold)]
     folds = [replace(fold, id=f"{unit.id}/{fold.id}", kind="permutation") for fold in folds]
-    if not folds:
-        return {"loss": None, "samples": len(study)}
 
     def still_wanted(share: float, **live: Any) -> None:
         report(0.0)
@@ -43,6 +41,8 @@ def try_permutation(draft: Draft, unit: Unit, report: Callable[..., None]) -> di
         found = zip(folds, find_candidates(draft, study, folds, 1, still_wanted), strict=True)
         tried = [try_unit(draft, study, fold, candidates, 1, still_wanted) for fold, candidates in found]
     except InputError:  # a strict filter often passes nothing once the labels mean nothing
+        tried = []
+    if not tried:
         return {"loss": None, "samples": len(study)}
     scores = np.concatenate([outcome["scores"][draft.settings.models.primary] for outcome in tried])
     held = HeldOut(

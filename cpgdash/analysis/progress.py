@@ -54,7 +54,7 @@ class Tracker:
         )
 
     def tell(self, *, now: bool = False) -> None:
-        """Pass the state on, a few times a second. Once one thread has failed or was cancelled, all of them stop here."""
+        """Pass the state on, a few times a second. Once one thread fails or is cancelled, all stop here."""
         if self.stopped:
             raise Cancelled
         with self._lock:

@@ -16,7 +16,7 @@ _DRAWS = 4
 
 
 def disturbed_calls(fold: Fold, panel: NDArray, model: Fitted, held_out: NDArray) -> dict[str, Any]:
-    """The model's calls under noise (level x draw x sample), and with each CpG at its training median (CpG x sample)."""
+    """The model's calls under noise (level, draw, sample) and with each CpG at its training median (CpG, sample)."""
     scale, rng = fold.settings.selection.scale, fold.context_for("noise").rng
     betas = to_beta(held_out) if scale == "m" else held_out
     noise = rng.standard_normal((_DRAWS, *betas.shape))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from cpgdash.cli.inspect import ReadOptions
 from cpgdash.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def run(
     annotation: Annotated[
         Path | None, Option(metavar="DIR", exists=True, help="A workspace's annotation folder, with added manifests.")
     ] = None,
+    read: ReadOptions = None,
 ) -> None:
     """Choose a CpG panel and measure its accuracy on held-out samples."""
     from cpgdash import analysis, intake
@@ -64,7 +66,13 @@ def run(
     )
     resolved = resolve(dict(map(assignment, assignments or [])), flags, preset=preset, file=settings)
     with progress_bar() as show:
-        dataset = intake.read(matrix, samples, report=lambda share, **live: show("Reading the matrix", share))
+        dataset = intake.read(
+            matrix,
+            samples,
+            options=intake.parse_options(read),
+            threads=threads,
+            report=lambda share, stage="Reading": show(stage, share),
+        )
         plan = analysis.prepare(dataset, resolved, out, annotation=annotations.load(annotation))
         for note in plan.notes:
             typer.echo(f"Note: {note}", err=True)

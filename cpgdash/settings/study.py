@@ -10,7 +10,7 @@ class StudySettings(Section):
     subject: str | None = setting(
         None,
         "Subject",
-        "The column that names the patient or matched pair. Their samples are tested together, never against each other.",
+        "The column that names the patient or matched pair. Their samples are always set aside together.",
         column=True,
     )
     batch: str | None = setting(

@@ -25,7 +25,7 @@ def better_than_chance(plan: "Plan") -> Check:
     losses = np.array([np.inf if outcome["loss"] is None else outcome["loss"] for outcome in outcomes])
     p, shuffles = permutation_p(-losses[0], -losses[1:]), len(losses) - 1
     as_good = round(p * (shuffles + 1)) - 1
-    verdict = f"{as_good or 'None'} of {counted(shuffles, 'run')} on shuffled labels did as well as the real labels (p = {p:.2g})"
+    verdict = f"{as_good or 'None'} of {counted(shuffles, 'run')} on shuffled labels did as well (p = {p:.2g})"
     if outcomes[0]["samples"] < len(plan.study):
         verdict += (
             f", tested on the {outcomes[0]['samples']} paired samples because the others' labels cannot be shuffled"

@@ -1,0 +1,52 @@
+"""What every figure shares: the class colours, the look, and users' text kept as text."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colours, then Paul Tol's: told apart under the common kinds of colour blindness, on light and dark.
+PALETTE = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#7766cc",
+    "#aa4499", "#44aa99", "#ddcc77", "#cc6677", "#117733", "#99ddff", "#a6761d", "#bbcc33",
+)  # fmt: skip
+ACCENT = "#0b7285"
+MUTED = "#868e96"
+GRID = "rgba(134, 142, 150, 0.22)"
+BETA_SCALE = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
+FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
+
+_AXIS = {"gridcolor": GRID, "linecolor": MUTED, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 13, "color": "#343a40"},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": PALETTE,
+        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hovermode": "closest",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def figure(*traces: Any, **layout: Any) -> go.Figure:
+    """A figure in the product's look."""
+    return go.Figure(list(traces), {"template": _TEMPLATE, **layout})
+
+
+def plain(text: object) -> str:
+    """Users' text for a title, tick, legend or hover label, where plotly would draw tags, links and templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def colours(classes: Iterable[str], among: Iterable[str] = ()) -> dict[str, str]:
+    """A colour per class. Give the column's values as `among`, and a class keeps its colour when others are left out."""
+    known = sorted(set(among) - {""}, key=lambda name: (name.casefold(), name))
+    order = list(dict.fromkeys([*known, *(classes := list(classes))]))
+    if len(order) > len(PALETTE):
+        order = classes
+    return {name: PALETTE[order.index(name) % len(PALETTE)] if name else MUTED for name in classes}

@@ -1,0 +1,94 @@
+import pytest
+
+from cpgdash import analysis
+from cpgdash.errors import Cancelled, InputError
+from cpgdash.settings import resolve
+from tests.studies import changed, made, quick_run
+
+VALUES = {
+    "study.target": "label",
+    "selection.method": "genetic",
+    "genetic": {"population": 30, "generations": 4},
+    "neural_net.epochs": 20,
+    "validation": {"repeats": 2, "permutations": 3},
+}
+FILES = ("result.json", "predictions.csv", "fold_panels.csv", "panel.json", "settings.toml")
+
+
+@pytest.fixture(scope="module")
+def dataset():
+    return made(["a", "b", "c"] * 12, effect=1.5)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(dataset, tmp_path_factory):
+    return files(
+        analysis.complete(analysis.prepare(dataset, resolve(VALUES), tmp_path_factory.mktemp("run")), threads=1)
+    )
+
+
+def files(result):
+    return {name: (result.folder / name).read_text() for name in FILES}
+
+
+def test_two_threads_give_the_same_files_and_another_seed_does_not(dataset, undisturbed, tmp_path):
+    assert files(analysis.run(dataset, settings=VALUES, threads=2)) == undisturbed
+    assert files(analysis.run(dataset, settings=VALUES, seed=1))["fold_panels.csv"] != undisturbed["fold_panels.csv"]
+
+
+def test_a_cancelled_run_resumes_to_the_same_files(dataset, undisturbed, tmp_path):
+    plan = analysis.prepare(dataset, resolve(VALUES), tmp_path)
+
+    def first_four(name):
+        if len(plan.missing()) <= len(plan.all_units) - 4:
+            raise Cancelled
+        return True
+
+    with pytest.raises(Cancelled):
+        analysis.execute(plan, threads=2, claim=first_four)
+    assert 0 < len(plan.missing()) < len(plan.all_units)
+    heard = []
+    assert (
+        files(analysis.complete(analysis.prepare(dataset, resolve(VALUES), tmp_path), watch=heard.append))
+        == undisturbed
+    )
+    assert 0 < heard[0].share < heard[-1].share == 1
+    assert len(heard[-1].curve["best"]) > 0
+
+
+def test_workers_that_share_the_units_give_the_same_files(dataset, undisturbed, tmp_path):
+    plan = analysis.prepare(dataset, resolve(VALUES), tmp_path)
+    analysis.execute(plan, claim=lambda name: name.endswith(("1", "3")))
+    assert plan.missing()
+    analysis.execute(plan, claim=lambda name: not name.endswith(("1", "3")))
+    assert files(analysis.gather(plan)) == undisturbed
+
+
+def test_permutations_can_be_added_to_a_finished_run(dataset, undisturbed, tmp_path):
+    assert "permutation_p" not in analysis.run(dataset, settings=VALUES, permutations=0, out=tmp_path).summary
+    assert files(analysis.run(dataset, settings=VALUES, out=tmp_path)) == undisturbed
+
+
+def test_another_run_in_the_folder_is_refused_and_untouched(dataset, tmp_path):
+    before = files(quick_run(dataset, out=tmp_path))
+    with pytest.raises(InputError, match=r"differs in 'validation\.seed'"):
+        quick_run(dataset, out=tmp_path, seed=1)
+    with pytest.raises(InputError, match="differs in 'matrix'"):
+        quick_run(changed(dataset, dataset.betas / 2), out=tmp_path)
+    with pytest.raises(InputError, match="differs in 'sample sheet'"):
+        quick_run(changed(dataset, label=["b", "a", "c"] * 12), out=tmp_path)
+    assert files(analysis.Result(tmp_path)) == before
+
+
+def test_a_folder_of_other_files_is_refused(dataset, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    with pytest.raises(InputError, match="not a cpgdash run"):
+        quick_run(dataset, out=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+def test_a_filter_that_leaves_nothing_leaves_no_folder(dataset, tmp_path):
+    with pytest.raises(InputError) as fault:
+        quick_run(dataset, {"filter.min_difference": 0.9}, out=tmp_path / "out")
+    assert fault.value.setting == "filter.min_difference"
+    assert not (tmp_path / "out").exists()

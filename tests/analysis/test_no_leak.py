@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from cpgdash import analysis
+from cpgdash.settings import resolve
+from tests.studies import changed, dataset_of, fold_panels, made, quick_run
+
+SMALL_SEARCHES = {"genetic.population": 20, "genetic.generations": 3, "forest.first_trees": 50, "forest.trees": 50}
+
+
+def test_pure_noise_scores_at_chance():
+    scores = [
+        quick_run(made(["a", "b"] * 20, cpgs=1500, seed=seed), max_cpgs=5).score["estimate"] for seed in range(12)
+    ]
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize("method", ["compact", "genetic", "forest"])
+def test_a_folds_held_out_samples_cannot_change_its_panel(method):
+    rng = np.random.default_rng(1)
+    dataset = made(["a", "b", "c"] * 15, effect=0.7, fold=np.arange(45) // 15)
+    betas = np.where(rng.random(dataset.betas.shape) < 0.08, np.nan, dataset.betas)
+    other = betas.copy()
+    other[:, :15] = np.where(rng.random((300, 15)) < 0.5, np.nan, rng.random((300, 15)))
+    labels = ["c"] * 14 + ["a"] + list(dataset.samples["label"][15:])
+    settings = SMALL_SEARCHES | {"filter.top": 40, "filter.min_spread": 0.1}
+    before, after = (
+        fold_panels(quick_run(study, settings, method=method, folds=["fold"]))
+        for study in (changed(dataset, betas), changed(dataset, other, label=labels))
+    )
+    assert before["1", "0"] == after["1", "0"]
+    assert before["1", "1"] != after["1", "1"]
+
+
+def test_a_held_out_sample_is_scored_without_the_other_held_out_samples():
+    dataset = made(["a", "b"] * 20, effect=1.5, part=["test"] * 10 + ["train"] * 30)
+    betas = dataset.betas.copy()
+    betas[:, 0] = np.nan
+    other = betas.copy()
+    other[:, 1:10] = 0.99
+    settings = {"validation": {"scheme": "hold_out", "hold_out_column": "part", "hold_out_value": "test"}}
+    before, after = (quick_run(changed(dataset, values), settings) for values in (betas, other))
+    assert before.frozen.to_json() == after.frozen.to_json()
+    assert before.pool.scores("logistic")[0].tolist() == after.pool.scores("logistic")[0].tolist()
+
+
+@pytest.mark.parametrize(
+    "validation",
+    [{}, {"scheme": "hold_out"}, {"scheme": "leave_one_out"}, {"scheme": "bootstrap"}, {"fold_columns": ["plate"]}],
+)
+def test_no_subject_is_on_both_sides(validation):
+    person = np.arange(48) // 2
+    dataset = made(["a", "b"] * 24, person=person, plate=np.r_[0, np.arange(47) // 16])
+    settings = resolve({"study": {"target": "label", "subject": "person", "batch": "plate"}, "validation": validation})
+    draft = analysis.draft(dataset, settings)
+    assert any(unit.test for unit in draft.units)
+    for unit in draft.units:
+        assert not set(person[list(unit.test)]) & set(person[unit.training(draft.study)])
+
+
+@pytest.mark.parametrize("jitter", [0, 0.01])
+def test_undeclared_copies_do_not_inflate_the_score(jitter):
+    def score(seed, settings):
+        betas = np.tile(made(["a", "b"] * 15, cpgs=2000, seed=seed).betas, 2)
+        betas += np.random.default_rng(seed).normal(0, jitter, betas.shape).astype(np.float32)
+        return quick_run(dataset_of(betas.clip(0, 1), label=["a", "b"] * 30), settings).score["estimate"]
+
+    assert np.mean([score(seed, {}) for seed in range(5)]) < 0.63
+    assert score(0, {"study.keep_replicates_together": False}) > 0.75
+
+
+def test_sealed_samples_take_no_part(tmp_path):
+    dataset = made(["a", "b"] * 20, effect=1)
+    other = dataset.betas.copy()
+    other[:, :8] = 0.5
+    settings = resolve({"study.target": "label", "validation.repeats": 1, "models.compare": []})
+    first, second = (
+        analysis.complete(analysis.prepare(study, settings, tmp_path / name, sealed=list(dataset.samples.index[:8])))
+        for name, study in (("first", dataset), ("second", changed(dataset, other)))
+    )
+    assert len(first.study) == 32
+    assert first.summary["models"] == second.summary["models"]
+    assert first.panel == second.panel

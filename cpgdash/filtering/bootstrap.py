@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from cpgdash.filtering.block import Block
 
 CACHED_VALUES = 1 << 16
-ROUNDING = 1e-5  # of float32 sums of squares
+FEW = 16  # a resample of fewer members can have almost no variance, which only float64 tells from none
+ROUNDING = {np.dtype(np.float32): 1e-5, np.dtype(np.float64): 1e-12}  # of a sum of squares
+AS_LARGE = 1 - 1e-5  # a tie counts, whatever the rounding
 
 
 class Bootstrap:
@@ -52,9 +54,10 @@ def resample_counts(size: int, resamples: int, rng: np.random.Generator) -> NDAr
 
 
 def _share_as_large(groups: list[NDArray], counts: list[NDArray], observed: NDArray) -> NDArray:
-    centred = [_centred(group) for group in groups]
-    weights = [count.astype(np.float32) for count in counts]
-    limit = np.square(observed).astype(np.float32)[:, None] * np.float32(1 - ROUNDING)
+    precision = np.float64 if min(map(len, counts)) < FEW else np.float32
+    centred = [_centred(group, precision) for group in groups]
+    weights: list[NDArray] = [count.astype(precision) for count in counts]
+    limit = (AS_LARGE * np.square(observed)).astype(precision)[:, None]
     p = np.empty(len(observed))
     step = max(CACHED_VALUES // counts[0].shape[1], 16)
     for start in range(0, len(p), step):
@@ -76,23 +79,23 @@ def _count(flags: NDArray) -> NDArray:
     return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1)
 
 
-def _centred(values: NDArray) -> tuple[NDArray, NDArray]:
+def _centred(values: NDArray, precision: type) -> tuple[NDArray, NDArray]:
     """The values less their row's mean, 0 where missing; and which are present."""
     present = ~np.isnan(values)
     known = np.where(present, values, 0).astype(np.float64)
     known -= known.sum(axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1)
-    return (known * present).astype(np.float32), present
+    return (known * present).astype(precision), present
 
 
 def _resampled(values: NDArray, present: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
     """Each resample's mean and its squared standard error, as (rows, resamples)."""
-    size = np.float32(len(weights)) if present.all() else present.astype(np.float32) @ weights
+    size = len(weights) if present.all() else present.astype(weights.dtype) @ weights
     mean = values @ weights
     mean /= size
     squares = np.square(values) @ weights
     squares /= size
     error = squares - np.square(mean)
-    squares *= ROUNDING
+    squares *= ROUNDING[squares.dtype]
     error *= error > squares
     error /= size - 1
     return mean, error

@@ -31,7 +31,7 @@ def probe_mask(name: str, probes: "pd.Index", annotation: "Annotation | None") -
         return (~is_cg if 0.5 < is_cg.mean() < 1 else None), ""
     if annotation is None:
         return None, f"The mask '{LABELS[name]}' was left out: there is no annotation."
-    return annotation.mask(name, probes), ""
+    return annotation.mask(name, probes), annotation.mask_note(name, probes) or ""
 
 
 def probe_masks(

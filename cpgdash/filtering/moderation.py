@@ -18,8 +18,7 @@ def moderated(variances: NDArray, df: float) -> tuple[NDArray, float]:
 
 def _prior(variances: NDArray, df: float) -> tuple[float, float]:
     """Match the mean and variance of the log variances to those of a scaled F distribution."""
-    middle = len(variances) // 2
-    floored = np.maximum(variances, 1e-5 * (np.partition(variances, middle)[middle] or 1))
+    floored = np.maximum(variances, 1e-5 * (_median(variances) or 1))
     logs = np.log(floored)
     centre = float(logs.mean(dtype=np.float64))
     excess = np.square(logs - centre).sum(dtype=np.float64) / (len(logs) - 1) - zeta(2, df / 2)
@@ -27,6 +26,13 @@ def _prior(variances: NDArray, df: float) -> tuple[float, float]:
         return float(floored.mean(dtype=np.float64)), math.inf
     prior_df = 2 * _inverse_trigamma(excess)
     return math.exp(centre - _log_bias(df) + _log_bias(prior_df)), prior_df
+
+
+def _median(values: NDArray) -> float:
+    """`np.median` partitions at several places at once, which is many times slower than at one."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(parted[middle] + parted[: (len(values) + 1) // 2].max()) / 2
 
 
 def _log_bias(df: float) -> float:

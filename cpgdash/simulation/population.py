@@ -1,11 +1,12 @@
 """What is true of each CpG in the made-up population, whoever is drawn from it. Sizes are in M-values."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cpgdash.annotation import builtin
 from cpgdash.simulation.recipe import EFFECTS, Recipe
 
 FACTORS = 8  # hidden traits, like cell proportions, that many CpGs follow
@@ -58,6 +59,15 @@ class Population:
 
 
 def _probes(size: int, rng: np.random.Generator) -> tuple[pd.Index, NDArray[np.bool_]]:
-    """Probe ids, and which lie on a sex chromosome."""
-    ids = [f"cg{MADE_UP_IDS + number}" for number in range(size)]
-    return pd.Index(ids, name="probe"), rng.random(size) < 0.02
+    """Real probe ids as far as they go, so that genes and masks apply; and which lie on a sex chromosome."""
+    real, on_x_or_y = _real_probes()
+    chosen = np.sort(rng.choice(len(real), min(size, len(real)), replace=False))
+    made_up = pd.Index([f"cg{MADE_UP_IDS + number}" for number in range(size - len(chosen))], dtype=real.dtype)
+    return real[chosen].append(made_up).rename("probe"), np.pad(on_x_or_y[chosen], (0, len(made_up)))
+
+
+@cache
+def _real_probes() -> tuple[pd.Index, NDArray[np.bool_]]:
+    probes = builtin().probes
+    probes = probes[probes.str.startswith("cg")]
+    return probes, builtin().mask("sex", probes)

@@ -1,7 +1,23 @@
 """The frozen panel, scoring with it, and what a wet lab needs to build its assays."""
 
+from cpgdash.panels.elsewhere import holds_elsewhere
 from cpgdash.panels.freezing import freeze
+from cpgdash.panels.ordering import OrderSheet, order_sheet
 from cpgdash.panels.panel import Panel, load_panel, parse_panel
 from cpgdash.panels.scoring import panel_betas, score, score_betas
+from cpgdash.panels.substitutes import SUBSTITUTE_COST, find_substitutes
 
-__all__ = ["Panel", "freeze", "load_panel", "panel_betas", "parse_panel", "score", "score_betas"]
+__all__ = [
+    "SUBSTITUTE_COST",
+    "OrderSheet",
+    "Panel",
+    "find_substitutes",
+    "freeze",
+    "holds_elsewhere",
+    "load_panel",
+    "order_sheet",
+    "panel_betas",
+    "parse_panel",
+    "score",
+    "score_betas",
+]

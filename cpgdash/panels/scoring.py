@@ -13,22 +13,18 @@ from cpgdash.panels.panel import Panel, distances
 Predict = Callable[[NDArray], NDArray]
 
 
-def panel_rows(panel: Panel, dataset: Dataset) -> NDArray[np.intp]:
-    """The dataset's row for each of the panel's CpGs; -1 where it has none."""
-    rows = np.flatnonzero(dataset.probes.isin(panel.probes))
-    return np.append(rows, -1)[dataset.probes[rows].get_indexer(panel.probes)]
+def absent_probes(panel: Panel, dataset: Dataset) -> list[str]:
+    return [probe for probe in panel.probes if probe not in dataset.probes]
 
 
 def panel_betas(panel: Panel, dataset: Dataset) -> NDArray:
     """The panel's betas, samples in rows. A dataset that lacks any of its CpGs is refused."""
-    rows = panel_rows(panel, dataset)
-    absent = [probe for probe, row in zip(panel.probes, rows, strict=True) if row < 0]
-    if absent:
+    if absent := absent_probes(panel, dataset):
         raise InputError(
-            f"The matrix lacks {len(absent)} of the panel's {counted(len(rows), 'CpG')}: {listed(absent, most=30)}. "
-            "Use a matrix that has them all, or ban these CpGs and select a new panel."
+            f"The matrix lacks {len(absent)} of the panel's {counted(len(panel.probes), 'CpG')}: "
+            f"{listed(absent, most=30)}. Use a matrix that has them all, or ban these CpGs and select a new panel."
         )
-    return dataset.betas[rows].T
+    return dataset.rows(panel.probes).T
 
 
 def score(panel: Panel, dataset: Dataset, *, predict: Predict | None = None) -> pd.DataFrame:

@@ -1,0 +1,99 @@
+"""CpGs to fall back on when an assay fails, and what each swap would cost.
+
+Refitting a model for every pair of panel CpG and candidate would take minutes. Under a normal model with one shared
+covariance, all swaps follow from one inverse: a rank-one update takes a CpG out, and another puts a candidate in.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.training import Training
+
+SHRINKAGE = 0.1  # of the correlations towards zero
+MOST_CANDIDATES = 5_000
+# What `cost` means, by whether the outcome is numeric.
+SUBSTITUTE_COST = {
+    False: "Added error, in points (estimated on the training samples)",
+    True: "Added error, in the outcome's unit (estimated on the training samples)",
+}
+
+Error = Callable[[NDArray], NDArray]  # squared Mahalanobis lengths, one row per contrast -> the expected error
+
+
+def find_substitutes(training: Training, panel: Sequence[int], *, count: int = 3) -> dict[str, list[dict[str, Any]]]:
+    """For each of the panel's columns, the cheapest other candidates; the most alike first where costs are equal."""
+    assert training.probes is not None
+    residuals, contrasts, error = (_for_numbers if training.numeric else _for_classes)(training)
+    chosen = np.asarray(panel, np.intp)
+    strongest = np.argsort(-np.square(contrasts).sum(axis=0), kind="stable")
+    others = strongest[~np.isin(strongest, chosen)][:MOST_CANDIDATES]
+    unit = _unit_columns(training.values[:, np.r_[chosen, others]])[0]
+    alike = unit[:, : len(chosen)].T @ unit[:, len(chosen) :]
+    costs = np.maximum(swap_costs(residuals, contrasts, error, chosen, others), 0)
+    scale = float(training.outcome.std()) if training.numeric else 100.0
+    decimals = 3 - int(np.floor(np.log10(scale or 1) + 0.5))
+    costs = (costs * scale).round(decimals)
+    return {
+        str(training.probes[column]): [
+            {"probe": str(training.probes[others[i]]), "correlation": round(float(r[i]), 2), "cost": float(cost[i])}
+            for i in np.lexsort((-np.abs(r), cost))[:count]
+        ]
+        for column, cost, r in zip(chosen, costs, alike, strict=True)
+    }
+
+
+def swap_costs(residuals: NDArray, contrasts: NDArray, error: Error, panel: NDArray, others: NDArray) -> NDArray:
+    """The rise in error when each of `panel` (rows) gives way to each of `others` (columns)."""
+    own = residuals[:, panel].astype(np.float64)
+    inverse = np.linalg.inv((1 - SHRINKAGE) * own.T @ own + SHRINKAGE * np.eye(len(panel)))
+    shared = (1 - SHRINKAGE) * own.T @ residuals[:, others]
+    slopes = inverse @ shared
+    weights = contrasts[:, panel] @ inverse
+    lengths = np.sum(weights * contrasts[:, panel], axis=1, keepdims=True)
+    new_signal = contrasts[:, others] - weights @ shared
+    new_noise = 1 - np.sum(shared * slopes, axis=0)
+    costs = np.empty((len(panel), len(others)))
+    for out, precision in enumerate(np.diag(inverse)):
+        signal = new_signal + np.outer(weights[:, out], slopes[out] / precision)
+        noise = new_noise + slopes[out] ** 2 / precision
+        costs[out] = error(lengths - weights[:, [out]] ** 2 / precision + signal**2 / noise)
+    return costs - error(lengths)
+
+
+def _unit_columns(values: NDArray) -> tuple[NDArray, NDArray]:
+    """Columns centred and scaled to length 1, so that their products are correlations; and their former lengths."""
+    centred = values - values.mean(axis=0)
+    lengths = np.maximum(np.sqrt(np.einsum("ij,ij->j", centred, centred)), 1e-4)
+    centred /= lengths
+    return centred, lengths
+
+
+def _for_classes(training: Training) -> tuple[NDArray, NDArray, Error]:
+    from scipy.special import log_ndtr
+
+    present, codes = np.unique(training.outcome, return_inverse=True)
+    means = np.stack([training.values[codes == code].mean(axis=0) for code in range(len(present))])
+    residuals, lengths = _unit_columns(training.values - means[codes])
+    first, second = np.triu_indices(len(present), 1)
+    contrasts = (means[first] - means[second]) * (np.sqrt(max(len(codes) - len(present), 1)) / lengths)
+    involved = np.eye(len(present))[:, first] + np.eye(len(present))[:, second]
+
+    def error(squared: NDArray) -> NDArray:
+        """The mean over classes of the chance to lose against any other class."""
+        return 1 - np.exp(involved @ log_ndtr(np.sqrt(np.maximum(squared, 0)) / 2)).mean(axis=0)
+
+    return residuals, np.sqrt(1 - SHRINKAGE) * contrasts, error
+
+
+def _for_numbers(training: Training) -> tuple[NDArray, NDArray, Error]:
+    unit = _unit_columns(training.values)[0]
+    outcome = _unit_columns(training.outcome[:, None].astype(np.float64))[0].astype(unit.dtype)
+
+    def error(explained: NDArray) -> NDArray:
+        """The mean absolute error, in standard deviations of the outcome."""
+        return np.sqrt(np.maximum(1 - explained[0], 0) * 2 / np.pi)
+
+    return unit, np.sqrt(1 - SHRINKAGE) * (outcome.T @ unit).astype(np.float64), error

@@ -25,7 +25,6 @@ class Folds(NamedTuple):
     classes: NDArray[np.int32]  # per place
     starts: NDArray[np.intp]  # per fold, and the end of the last
     sizes: NDArray[np.intp]
-    n_classes: int
     class_mask: int  # the last bits of a distance, which carry the neighbour's class
 
 
@@ -38,7 +37,7 @@ def lay_out(values: Sequence[NDArray], classes: Sequence[NDArray], n_classes: in
     for start, size, fold_values, fold_classes in zip(starts, sizes, values, classes, strict=False):
         matrix[:, start : start + size] = fold_values.T
         codes[start : start + size] = fold_classes
-    return Folds(matrix, codes, starts, sizes, int(n_classes), (1 << int(n_classes - 1).bit_length()) - 1)
+    return Folds(matrix, codes, starts, sizes, (1 << int(n_classes - 1).bit_length()) - 1)
 
 
 @njit(inline="always")

@@ -156,4 +156,5 @@ SELECTOR = Selector(
     select,
     EliminationSettings,
     numbers=True,
+    by_size=True,
 )

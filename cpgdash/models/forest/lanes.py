@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import extending, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
+
+intrinsic: Any = extending.intrinsic  # callers leave out the first parameter, which its type hints do not know
 
 LANES = 16
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)

@@ -1,7 +1,7 @@
 """The arrays that the forest's kernels work on. The kernels allocate nothing, so they count no references."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,8 +11,9 @@ from cpgdash.errors import InputError
 from cpgdash.models.forest.lanes import table
 from cpgdash.training import Training
 
-kernel = partial(njit, cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
-step = njit(error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_compiled: Any = partial(njit, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+kernel = _compiled(cache=True, nogil=True)  # called from Python
+step = _compiled(forceinline=True, no_cpython_wrapper=True)  # called from a kernel
 
 LEAF = -1
 NODE = np.dtype(

@@ -2,6 +2,8 @@
 
 scikit-learn's forest, the tests' oracle, is many times slower on few samples and many CpGs, cannot bootstrap whole
 subjects, and has no out-of-bag importance by tree.
+
+numba's cache watches this file alone: touch it after editing any of the steps that `grow_batch` calls.
 """
 
 import numpy as np
@@ -41,7 +43,7 @@ def _tag_numbers(data: Ranked, scratch: Scratch, members: NDArray, draws: NDArra
     """
     weight, total, low, high = 0.0, 0.0, np.inf, -np.inf
     for sample in members:
-        outcome = data.outcome[sample]
+        outcome = float(data.outcome[sample])
         weight, total = weight + draws[sample], total + draws[sample] * outcome
         low, high = min(low, outcome), max(high, outcome)
     if low == high:

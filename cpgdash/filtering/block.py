@@ -48,7 +48,7 @@ class Moments:
             filled = gaps.counts * fill[:, None]
             self.sums += filled
             self.squares += filled * fill[:, None]
-            if self.products is not None:
+            if sets.scores is not None:
                 self.products += (sets.scores @ gaps.missing.T.astype(np.float64)) * fill
 
     @cached_property
@@ -93,7 +93,7 @@ class Block:
         self.values = source.values(rows, sets.columns)
         missing = np.isnan(self.values)
         self.gaps = Gaps(self.values, missing, sets) if missing.any() else None
-        self.moments = Moments(self.values, sets, self.gaps, self.gaps and self.gaps.medians)
+        self.moments = Moments(self.values, sets, self.gaps, self.gaps.medians if self.gaps else None)
 
     def betas(self, columns: NDArray) -> NDArray:
         return replace(self.source, scale="beta").values(self.rows, columns)
@@ -102,7 +102,8 @@ class Block:
     def beta_moments(self) -> Moments:
         if self.source.scale == "beta":
             return self.moments
-        return Moments(self.betas(self.sets.columns), self.sets, self.gaps, self.gaps and to_beta(self.gaps.medians))
+        fill = to_beta(self.gaps.medians) if self.gaps else None
+        return Moments(self.betas(self.sets.columns), self.sets, self.gaps, fill)
 
     def filled(self, index: int, samples: NDArray) -> NDArray:
         """The values of `samples`, with gaps at the medians of set `index`."""

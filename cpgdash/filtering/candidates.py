@@ -6,6 +6,7 @@ from functools import partial
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
+from cpgdash.errors import InputError
 from cpgdash.filtering.choose import Candidates, Choice
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.measure import Wanted, measure
@@ -34,7 +35,7 @@ def find_candidates(
 ) -> list[Candidates]:
     """Each training set's candidates, found from its own samples and its own seed alone.
 
-    A set that is left with nothing raises its `problem`, unless `allow_empty`.
+    A set that is left with nothing raises `InputError`, unless `allow_empty`.
     """
     settings = for_outcome(settings, design)
     wanted = Wanted.by(settings)
@@ -49,10 +50,23 @@ def find_candidates(
             measure(source, design, trainings[batch], wanted, seeds=seeds[batch], threads=threads, report=progress),
             threads if len(source.betas) >= THREADED_PROBES else 1,
         )
-        for candidates in found[batch]:
-            if candidates.problem and not allow_empty:
-                raise candidates.problem
+    if not allow_empty:
+        _refuse_empty(found)
     return found
+
+
+def _refuse_empty(found: list[Candidates]) -> None:
+    """Blame the earliest step that emptied a set, with the threshold that suits every set."""
+    problems = [(len(each.funnel), each.problem) for each in found if each.problem]
+    if not problems:
+        return
+    _, worst = min(problems, key=lambda problem: (problem[0], -problem[1].leniency))
+    if len(problems) == len(found):
+        raise worst
+    raise InputError(
+        f"Each training set is filtered afresh, and {len(problems)} of {len(found)} came out empty. {worst}",
+        setting=worst.setting,
+    )
 
 
 def _report_batch(report: Callable[[float], None], before: float, extent: float, share: float) -> None:

@@ -1,14 +1,13 @@
 """From one training set's statistics, through the thresholds, to its candidates."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash.errors import InputError, counted
 from cpgdash.filtering.evidence import Evidence, weigh
+from cpgdash.filtering.funnel import Emptied, Funnel
 from cpgdash.filtering.keeping import interleaved, keep, least_threshold
 from cpgdash.filtering.masks import LABELS
 from cpgdash.filtering.settings import PAIRED_TESTS, TEST_NAMES, THRESHOLDS, FilterSettings
@@ -21,16 +20,22 @@ MASK_FIELDS = {label: f"drop_{name}" for name, label in LABELS.items()}
 class Candidates:
     rows: NDArray  # of the matrix, strongest first; the comparisons take turns
     funnel: list[tuple[str, int]]  # each step, and the CpGs left after it
-    problem: InputError | None = None  # why there are no rows
+    problem: Emptied | None = None  # why there are no rows
 
 
 class Choice:
-    """The steps in their order. What they found on the way stays here, for the preview to draw."""
+    """The steps in their order. What they found on the way stays here, for the preview to draw.
 
-    def __init__(self, statistics: Statistics, settings: FilterSettings, masks: Mapping[str, NDArray]) -> None:
+    The preview only counts the candidates, so it need not have them `ranked`.
+    """
+
+    def __init__(
+        self, statistics: Statistics, settings: FilterSettings, masks: Mapping[str, NDArray], *, ranked: bool = True
+    ) -> None:
+        self._ranked = ranked
         self._statistics = statistics
         self._settings = settings
-        self._funnel = [("All probes", len(statistics.varies))]
+        self._funnel = Funnel(len(statistics.varies))
         self.tested = np.empty(0, np.intp)  # matrix rows
         self.evidence: list[Evidence] = []
         self.kept: list[NDArray] = []  # each comparison's matrix rows
@@ -38,18 +43,9 @@ class Choice:
             self._compare(self._screen(masks))
             self._drop_small_differences()
             self._drop_technical_noise()
-            self.candidates = Candidates(interleaved(self.kept)[0], self._funnel)
-        except InputError as problem:
-            self.candidates = Candidates(np.empty(0, np.intp), self._funnel, problem.with_traceback(None))
-
-    def _record(self, label: str, left: int, field: str, remedy: Callable[[], str]) -> None:
-        before = self._funnel[-1][1]
-        self._funnel.append((label, int(left)))
-        if not left:
-            raise InputError(
-                f"The filter left no CpGs: the step '{label}' removed the last {counted(before, 'CpG')}. {remedy()}",
-                setting=f"filter.{field}",
-            )
+            self.candidates = Candidates(interleaved(self.kept)[0], self._funnel.steps)
+        except Emptied as problem:  # kept without its traceback, which would keep the statistics in memory
+            self.candidates = Candidates(np.empty(0, np.intp), self._funnel.steps, problem.with_traceback(None))
 
     def _screen(self, masks: Mapping[str, NDArray]) -> NDArray:
         """The steps that do not look at the outcome."""
@@ -57,30 +53,30 @@ class Choice:
         alive = np.ones(len(found.varies), bool)
         for label, mask in masks.items():
             alive &= ~mask
-            self._record(label, np.count_nonzero(alive), MASK_FIELDS.get(label, ""), lambda: "Turn that mask off.")
+            self._funnel.record(label, np.count_nonzero(alive), MASK_FIELDS.get(label, ""), "Turn that mask off.")
         complete = alive & (found.missing <= settings.max_missing)
-        self._record(
+        self._funnel.record(
             f"Missing in at most {100 * settings.max_missing:g}%",
             np.count_nonzero(complete),
             "max_missing",
-            lambda: _advice("max_missing", found.missing[alive].min(), ROUND_CEILING),
+            lambda: found.missing[alive].min(),
         )
         varied = complete & found.varies
-        self._record(
+        self._funnel.record(
             "Not constant",
             np.count_nonzero(varied),
             "min_spread",
-            lambda: "Each has one value in all training samples, so no threshold would help: check the matrix.",
+            "Each has one value in all training samples, so no threshold would help: check the matrix.",
         )
         if not settings.min_spread:
             return varied
         spread = _measured(found.spread)
         wide = varied & (spread >= settings.min_spread)
-        self._record(
+        self._funnel.record(
             f"Spread at least {settings.min_spread:g}",
             np.count_nonzero(wide),
             "min_spread",
-            lambda: _advice("min_spread", spread[varied].max(), ROUND_FLOOR),
+            lambda: spread[varied].max(),
         )
         return wide
 
@@ -92,13 +88,11 @@ class Choice:
             return
         label = f"{TEST_NAMES[settings.test]}: {_cut(settings)}"
         if not found.comparisons:
-            self._record(label, 0, "test", lambda: _too_few(settings.test))
+            self._funnel.record(label, 0, "test", _too_few(settings.test))
         self.evidence = weigh(found, alive)
-        self.kept = [self.tested[positions] for positions in keep(self.evidence, settings)]
+        self.kept = [self.tested[positions] for positions in keep(self.evidence, settings, ranked=self._ranked)]
         field = THRESHOLDS[settings.keep]
-        self._record(
-            label, self._left(), field, lambda: _advice(field, least_threshold(self.evidence, settings), ROUND_CEILING)
-        )
+        self._funnel.record(label, self._left(), field, lambda: least_threshold(self.evidence, settings))
 
     def _drop_small_differences(self) -> None:
         if least := self._settings.min_difference:
@@ -114,12 +108,7 @@ class Choice:
     def _drop_under(self, sizes: list[NDArray], field: str, label: str) -> None:
         least = getattr(self._settings, field)
         self.kept = [rows[size >= least] for rows, size in zip(self.kept, sizes, strict=True)]
-        self._record(
-            label,
-            self._left(),
-            field,
-            lambda: _advice(field, np.fmax.reduce(np.concatenate([[0], *sizes])), ROUND_FLOOR),
-        )
+        self._funnel.record(label, self._left(), field, lambda: np.fmax.reduce(np.concatenate([[0], *sizes])))
 
     def _left(self) -> int:
         anywhere = np.zeros(len(self._statistics.varies), bool)
@@ -139,13 +128,6 @@ def _cut(settings: FilterSettings) -> str:
         "p": f"p at most {settings.max_p:g}",
         "q": f"q at most {settings.max_q:g}",
     }[settings.keep]
-
-
-def _advice(field: str, value: float, rounding: str) -> str:
-    """Name a threshold of two digits that `value` passes."""
-    threshold = float(Context(prec=2, rounding=rounding).create_decimal(str(value)))
-    title = FilterSettings.model_fields[field].title
-    return f"Setting '{title}' (filter.{field}) to {threshold:g} would keep some."
 
 
 def _too_few(test: str) -> str:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from cpgdash.filtering.settings import RANK_TESTS
 from cpgdash.filtering.statistics import Statistics
 
+LADDER_ENDS = (1e-6, 1e12)
+RUNGS = 64
 MARGIN = 1 - 1e-5  # keeps a CpG that lies on a threshold in the shortlist, whatever the rounding
 
 
@@ -29,34 +31,34 @@ class Evidence:
         """True for every CpG whose p-value is at most `p`, and for few others."""
         if self.bootstrap_p is not None:
             return self.bootstrap_p <= p
-        return self.strength >= self._critical(p) * MARGIN
+        return self.strength >= self._bracket(p, float(np.max(self.df)))[0]
 
     def under(self, p: float) -> NDArray:
-        """The positions with a p-value of at most `p`, strongest first."""
+        """The positions with a p-value of at most `p`."""
         shortlist = np.flatnonzero(self.perhaps_under(p))
-        if self._strength_decides:
-            sure = self.strength[shortlist] > self._critical(p) / MARGIN
-            sure[~sure] = self.p(shortlist[~sure]) <= p
-            return self._ranked(shortlist[sure])
-        return self._ranked(shortlist[self.p(shortlist) <= p])
+        if self.bootstrap_p is not None or not len(shortlist):
+            return shortlist
+        passes = self.strength[shortlist] > self._bracket(p, float(np.min(self._df(shortlist))))[1]
+        passes[~passes] = self.p(shortlist[~passes]) <= p
+        return shortlist[passes]
 
     def strongest(self, count: int) -> NDArray:
         """The `count` best positions, in order."""
         if count >= len(self.strength):
-            return self._ranked(np.arange(len(self.strength)))
+            return self.ranked(np.arange(len(self.strength)))
         if self.bootstrap_p is not None:
             shortlist = self.bootstrap_p <= np.partition(self.bootstrap_p, count - 1)[count - 1]
         else:
             shortlist = self.strength >= np.partition(self.strength, -count)[-count]
             if not self._strength_decides:
                 shortlist |= self.perhaps_under(self.p(np.flatnonzero(shortlist)).max())
-        return self._ranked(np.flatnonzero(shortlist))[:count]
+        return self.ranked(np.flatnonzero(shortlist))[:count]
 
     @property
     def _strength_decides(self) -> bool:
         return self.bootstrap_p is None and not isinstance(self.df, np.ndarray)
 
-    def _ranked(self, positions: NDArray) -> NDArray:
+    def ranked(self, positions: NDArray) -> NDArray:
         keys = [-self.strength[positions]]
         if self.effect is not None:
             keys.insert(0, -np.abs(self.effect[positions]))
@@ -66,23 +68,30 @@ class Evidence:
             keys.append(self.bootstrap_p[positions])
         return positions[np.lexsort(keys)]
 
+    def _df(self, positions: NDArray) -> NDArray | float:
+        return self.df[positions] if isinstance(self.df, np.ndarray) else self.df
+
     def _parametric_p(self, positions: NDArray) -> NDArray:
+        return self._tail(self.strength[positions].astype(np.float64), self._df(positions))
+
+    def _tail(self, strength: NDArray, df: NDArray | float) -> NDArray:
         from scipy.special import fdtrc, stdtr
 
-        strength = self.strength[positions].astype(np.float64)
-        if self.between_df:
-            return fdtrc(self.between_df, self.df, strength)
-        return 2 * stdtr(self.df[positions] if isinstance(self.df, np.ndarray) else self.df, -strength)
+        return fdtrc(self.between_df, df, strength) if self.between_df else 2 * stdtr(df, -strength)
 
-    def _critical(self, p: float) -> float:
-        """The least strength that can reach `p`."""
-        from scipy.special import fdtri, stdtrit
+    def _bracket(self, p: float, df: float) -> tuple[float, float]:
+        """Strengths just under and just over the one whose p-value is `p`, found on ever finer ladders.
 
-        df, p = float(np.max(self.df)), max(p, 1e-300)
-        if p >= 1:
-            return 0
-        critical = 1 / fdtri(df, self.between_df, p) if self.between_df else -stdtrit(df, p / 2)
-        return float(critical) if 0 < critical < 1e30 else 0  # beyond SciPy's reach, every CpG gets its p-value
+        The inverse distribution functions would lose their accuracy at the tiny p-values of a strong marker.
+        """
+        low, high = LADDER_ENDS
+        for _ in range(3):
+            ladder = np.geomspace(low, high, RUNGS)
+            passing = np.count_nonzero(self._tail(ladder, df) <= p)
+            if passing in (0, RUNGS):
+                return (high * MARGIN, math.inf) if passing == 0 else (0, low / MARGIN)
+            low, high = ladder[-passing - 1], ladder[-passing]
+        return low * MARGIN, high / MARGIN
 
 
 def weigh(statistics: Statistics, tested: NDArray[np.bool_]) -> list[Evidence]:

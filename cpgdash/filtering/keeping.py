@@ -12,15 +12,17 @@ from cpgdash.filtering.settings import FilterSettings
 SUGGESTION_DEPTH = 5000
 
 
-def keep(evidence: Sequence[Evidence], settings: FilterSettings) -> list[NDArray]:
-    """The positions that each comparison keeps, strongest first."""
+def keep(evidence: Sequence[Evidence], settings: FilterSettings, *, ranked: bool) -> list[NDArray]:
+    """The positions that each comparison keeps; strongest first, if they have to be `ranked`."""
     if settings.keep == "top":
         return _shared_evenly([each.strongest(settings.top) for each in evidence], settings.top)
     if settings.keep == "percent":
         count = max(1, math.ceil(round(len(evidence[0].strength) * settings.percent / 100, 6)))
         return [each.strongest(count) for each in evidence]
     p = settings.max_p if settings.keep == "p" else _p_at_q(evidence, settings.max_q, settings.adjustment)
-    return [np.empty(0, np.intp) if p is None else each.under(p) for each in evidence]
+    if p is None:
+        return [np.empty(0, np.intp) for _ in evidence]
+    return [each.ranked(each.under(p)) if ranked else each.under(p) for each in evidence]
 
 
 def interleaved(rankings: Sequence[NDArray]) -> tuple[NDArray, NDArray]:

@@ -81,6 +81,7 @@ def measure(
                 whole[name][..., rows] = part
         report(next(done) / len(blocks))
 
+    _keep_freed_memory()
     thread_map(fill, blocks, min(threads, len(blocks)))
     return [
         Statistics(
@@ -92,6 +93,14 @@ def measure(
         )
         for index, training in enumerate(trainings)
     ]
+
+
+def _keep_freed_memory() -> None:
+    """Spare the blocks a page fault on every temporary array, which would double the time of the pass.
+
+    glibc gives freed memory back to the system beyond twice the largest allocation under 32 MiB that it has seen freed.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 def _testable(design: Design, training: NDArray, test: str) -> list[Comparison]:

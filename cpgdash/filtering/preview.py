@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class View:
-    candidates: Candidates
+    candidates: Candidates  # in no particular order
     volcano: Volcano | None  # None if nothing was tested
     notes: list[str]
 
@@ -46,7 +46,9 @@ class Preview:
     def view(self, settings: FilterSettings, *, comparison: int = 0) -> View:
         """The funnel under `settings`, whose `preview_key` is the one measured, and one comparison's volcano."""
         masks, notes = wanted_masks(settings, self.masks.__getitem__)
-        choice = Choice(self.statistics, settings.model_copy(update={"test": self.statistics.test}), masks)
+        choice = Choice(
+            self.statistics, settings.model_copy(update={"test": self.statistics.test}), masks, ranked=False
+        )
         drawn = volcano(self.statistics, choice, comparison % len(choice.evidence)) if choice.evidence else None
         return View(choice.candidates, drawn, notes)
 

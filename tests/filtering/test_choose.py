@@ -3,10 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from cpgdash.errors import InputError
 from cpgdash.filtering import Design, FilterSettings, Source, find_candidates
+from cpgdash.filtering.evidence import Evidence
 from tests.filtering.studies import awkward, candidates, everyone, measured, p_values
 
 TESTS = ["moderated_t", "welch_t", "paired_t", "anova", "rank_sum"]
@@ -130,3 +133,28 @@ def test_what_no_threshold_can_mend_says_so():
         candidates(betas, replace(design, outcome=design.outcome * 0))
     with pytest.raises(InputError, match="an outcome that differs"):
         candidates(betas, replace(design, classes=(), outcome=np.full(60, 0.1)))
+
+
+def test_the_advised_threshold_suits_every_training_set():
+    betas, design = awkward()
+    trainings = [np.flatnonzero(design.subjects < count) for count in (20, 8, 4, 6)]
+
+    def run(max_p):
+        return find_candidates(Source(betas, "m"), design, trainings, FilterSettings(keep="p", max_p=max_p))
+
+    with pytest.raises(InputError, match=r"[23] of 4 came out empty") as caught:
+        run(1e-11)
+    assert all(len(each.rows) for each in run(float(re.search(r"to (\S+) would", str(caught.value))[1])))
+
+
+@given(
+    df=st.sampled_from([1.0, 2.0, 30.0, 2000.0, np.geomspace(1, 900, 200, dtype=np.float32)[::-1]]),
+    between_df=st.sampled_from([0, 1, 12]),
+    p=st.sampled_from([1e-320, 1e-200, 1e-40, 1e-9, 0.05, 0.999999999, 1]),
+    count=st.integers(1, 200),
+)
+def test_shortlists_miss_nothing_however_extreme_the_p(df, between_df, p, count):
+    evidence = Evidence(np.float32([0, *np.geomspace(1e-8, 1e20, 198), np.inf]), df, between_df)
+    every = np.arange(200)
+    assert evidence.under(p).tolist() == np.flatnonzero(evidence.p(every) <= p).tolist()
+    assert evidence.strongest(count).tolist() == evidence.ranked(every)[:count].tolist()

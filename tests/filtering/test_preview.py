@@ -41,14 +41,14 @@ def test_one_stored_preview_gives_the_runs_candidates_under_any_threshold(study,
     for moved in [
         {},
         {"drop_sex": True, "min_spread": 0.03},
-        {"keep": "percent", "min_difference": 0.1, "scaled_cv": True},
+        {"keep": "p", "max_p": 0.05, "min_difference": 0.1, "scaled_cv": True},
     ]:
         settings = first.model_copy(update=moved)
         masks, _ = probe_masks(study.dataset.probes, settings, builtin())
         [expected] = find_candidates(Source(study.dataset.betas, "m"), design, [TRAINING], settings, masks=masks)
         view = preview.view(settings)
         assert preview_key(settings) == preview_key(first)
-        assert (view.candidates.rows.tolist(), view.candidates.funnel) == (expected.rows.tolist(), expected.funnel)
+        assert (set(view.candidates.rows), view.candidates.funnel) == (set(expected.rows), expected.funnel)
         assert (view.volcano is None) == (test == "none")
 
 

@@ -74,7 +74,7 @@ def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]` of a C-ordered float32 matrix."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_FLOATS)
+        return builder.load(_address(context, builder, signature, arguments), align=4)
 
     return _lanes(matrix, types.intp, types.intp), emit
 

@@ -17,4 +17,5 @@ SELECTOR = Selector(
     "Breeds a population of panels, generation by generation, for how well they tell the classes apart.",
     select,
     GeneticSettings,
+    needs_cap=True,
 )

@@ -6,33 +6,14 @@ from operator import attrgetter
 import numpy as np
 from deap import base, tools
 
-from cpgdash.errors import InputError
 from cpgdash.evaluation.splits import stratified_folds
 from cpgdash.selection.base import Problem, Selection
 from cpgdash.selection.genetic import operators
 from cpgdash.selection.genetic.census import Census, Individual, genomes_of
 from cpgdash.selection.genetic.fitness import Scorer
-from cpgdash.selection.genetic.operators import Pool
+from cpgdash.selection.genetic.pool import Pool, pool_for
 from cpgdash.selection.genetic.settings import GeneticSettings
 from cpgdash.training import Context
-
-UNCAPPED = 150  # the most CpGs in a panel when no cap is given
-RANK_OFFSET = 10  # ranked draws take a candidate in proportion to 1 / (its rank + this)
-
-
-def _pool(problem: Problem, settings: GeneticSettings) -> Pool:
-    cpgs = np.setdiff1d(np.arange(problem.training.values.shape[1]), problem.pinned).astype(np.int32)
-    cap = problem.max_cpgs or max(UNCAPPED, settings.min_cpgs)
-    if settings.min_cpgs > cap:
-        raise InputError(
-            f"The genetic search is asked for at least {settings.min_cpgs} CpGs, but a panel may hold at most {cap}. "
-            "Lower the first number or raise the second.",
-            setting="genetic.min_cpgs",
-        )
-    most = int(np.clip(cap - len(problem.pinned), 0, len(cpgs)))
-    fewest = int(np.clip(settings.min_cpgs - len(problem.pinned), 0, most))
-    chances = 1 / (np.arange(len(cpgs)) + RANK_OFFSET) if settings.draw == "ranked" else np.ones(len(cpgs))
-    return Pool(cpgs, chances / chances.sum(), fewest, most)
 
 
 def _toolbox(pool: Pool, census: Census, settings: GeneticSettings, rng: np.random.Generator) -> base.Toolbox:
@@ -77,7 +58,7 @@ def _curve(logbook: tools.Logbook) -> dict[str, list[float]]:
 
 
 def evolve(problem: Problem, settings: GeneticSettings, context: Context) -> Selection:
-    training, pool = problem.training, _pool(problem, settings)
+    training, pool = problem.training, pool_for(problem, settings)
     if not pool.most:
         return Selection(np.array(problem.pinned, np.intp))
     hall, statistics, logbook = tools.HallOfFame(1), _statistics(), tools.Logbook()

@@ -4,25 +4,15 @@ DEAP's stock operators draw from the global `random`, which threads share, and w
 A generation is a matrix of `genomes`: each row holds one panel's candidate numbers in rising order, then `EMPTY`.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from cpgdash.selection.genetic.pool import Pool
+
 EMPTY = np.iinfo(np.int32).max
 BLIND_ROUNDS = 8  # of drawing from all candidates, before a panel still short draws from those it lacks
 Genomes = NDArray[np.int32]
-
-
-@dataclass(frozen=True)
-class Pool:
-    """The candidates that a genome may hold, each one's chance of being drawn, and how many it holds."""
-
-    cpgs: NDArray[np.int32]
-    chances: NDArray[np.float64]
-    fewest: int
-    most: int
 
 
 def sizes(genomes: Genomes) -> NDArray[np.intp]:

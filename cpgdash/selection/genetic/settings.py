@@ -33,7 +33,7 @@ class GeneticSettings(Section):
     draw: Literal["evenly", "ranked"] = setting(
         "ranked",
         "Source of new CpGs",
-        "Whether the first panels and the mutations favour the filter's strongest CpGs.",
+        "Whether the first panels and the mutations favour the CpGs that set a class apart on their own.",
         labels={"evenly": "All candidates alike", "ranked": "Favour the strongest"},
         advanced=True,
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cpgdash.fields import Section
 from cpgdash.training import Context, Training
+from cpgdash.values import Scale
 
 if TYPE_CHECKING:
     from cpgdash.annotation import Annotation
@@ -22,6 +23,7 @@ class Problem:
     max_cpgs: int | None  # None: no cap
     pinned: tuple[int, ...] = ()  # columns that the panel must hold; they count towards the cap
     annotation: "Annotation | None" = None
+    scale: Scale = "m"  # of the training values
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""What a panel has to tell apart, and the noise that stands in its way.
+
+A contrast is a pair of classes, or the trend along a numeric outcome. Its noise is estimated with a caution that fades
+as the square root of its samples: with few, a CpG's small variance or its correlations are mostly luck.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.training import Training
+from cpgdash.values import Scale
+
+HALF_TRUST = 30.0  # the evidence (root of the samples) at which correlations count for half of their measured size
+VARIANCE_FLOOR = 3.0  # over the evidence: the multiple of the median variance that is added to every CpG's
+NUMERIC_EVIDENCE = 2.5  # a measured outcome says more about a sample than a class does
+HALF_OWN = 15  # the degrees of freedom at which a class's own covariance and the pooled one weigh the same
+MOST_CLASSES_APART = 14  # more classes share one covariance, since one per pair would take too much memory
+LEAST_VARIANCE = 1e-8
+
+
+@dataclass(frozen=True)
+class Contrasts:
+    """Where all contrasts share one covariance, `variances`, `mixture` and `trust` have a single row."""
+
+    values: NDArray  # (samples, CpGs)
+    gaps: NDArray  # (contrasts, CpGs): differences between class means, or slopes
+    variances: NDArray  # (contrasts, CpGs), floor included
+    residuals: NDArray  # (samples, CpGs): what the outcome leaves unexplained
+    weights: NDArray  # (classes, samples): each sample's weight in its class's covariance
+    mixture: NDArray  # (contrasts, classes): each class's weight in a contrast's covariance
+    trust: NDArray  # (contrasts, 1): the share of a measured covariance that is believed
+
+    def covariances(self, cpg: int) -> NDArray:
+        """The shrunken covariance of one CpG with every other, in each contrast."""
+        return (self.trust * self.mixture) @ ((self.weights * self.residuals[:, cpg]) @ self.residuals)
+
+    def copies(self, cpg: int) -> NDArray[np.intp]:
+        """The CpGs whose values equal this one's in every sample, itself included."""
+        alike = np.flatnonzero(self.values[0] == self.values[0, cpg])
+        return alike[(self.values[:, alike] == self.values[:, [cpg]]).all(axis=0)]
+
+
+def measure_contrasts(training: Training, scale: Scale) -> Contrasts:
+    if training.numeric or np.ptp(training.outcome) == 0:  # a lone class is a trend without a slope
+        return _trend(training.values, training.outcome)
+    return _class_pairs(_arcsine(training.values, scale), training.outcome)
+
+
+def _arcsine(values: NDArray, scale: Scale) -> NDArray:
+    """arcsin(sqrt(beta)). M-values magnify differences near 0 and 1, which are too small to hold on new samples."""
+    if scale == "beta":
+        return np.arcsin(np.sqrt(values.clip(0, 1)))
+    root_odds = np.exp(values * np.float32(np.log(2) / 2))
+    return np.arctan(root_odds, out=root_odds)
+
+
+def _trend(values: NDArray, outcome: NDArray) -> Contrasts:
+    samples = len(outcome)
+    standard = ((outcome - outcome.mean()) / (outcome.std() or 1)).astype(np.float32)
+    residuals = values - values.mean(axis=0)
+    slopes = standard[None] @ residuals / samples
+    residuals -= standard[:, None] * slopes
+    weights = np.full((1, samples), 1 / samples)
+    evidence = np.array([NUMERIC_EVIDENCE * np.sqrt(samples)])
+    return _with_caution(values, slopes, residuals, weights=weights, mixture=np.ones((1, 1)), evidence=evidence)
+
+
+def _class_pairs(values: NDArray, outcome: NDArray) -> Contrasts:
+    _, codes, sizes = np.unique(outcome, return_inverse=True, return_counts=True)
+    members = codes == np.arange(len(sizes))[:, None]
+    means = (members / sizes[:, None]).astype(np.float32) @ values
+    first, second = np.triu_indices(len(sizes), 1)
+    own = (sizes - 1) / (sizes - 1 + HALF_OWN)
+    pooled = own / (own.sum() or 1)
+    by_class = np.diag(own) + np.outer(1 - own, pooled)
+    mixture = (by_class[first] + by_class[second]) / 2
+    evidence = np.sqrt(4 / (1 / sizes[first] + 1 / sizes[second]))  # as many samples, evenly split, would say as much
+    if len(sizes) > MOST_CLASSES_APART:
+        mixture, evidence = pooled[None], evidence.mean(keepdims=True)
+    weights = members / np.maximum(sizes - 1, 1)[:, None]
+    gaps = means[first] - means[second]
+    return _with_caution(values, gaps, values - means[codes], weights=weights, mixture=mixture, evidence=evidence)
+
+
+def _with_caution(
+    values: NDArray, gaps: NDArray, residuals: NDArray, *, weights: NDArray, mixture: NDArray, evidence: NDArray
+) -> Contrasts:
+    weights, mixture, evidence = (array.astype(np.float32) for array in (weights, mixture, evidence[:, None]))
+    variances = mixture @ (weights @ np.square(residuals))
+    overall = variances.mean(axis=0)
+    varying = overall[overall > LEAST_VARIANCE]
+    variances += VARIANCE_FLOOR / evidence * (np.median(varying) if len(varying) else LEAST_VARIANCE)
+    return Contrasts(values, gaps, variances, residuals, weights, mixture, trust=evidence / (evidence + HALF_TRUST))

@@ -1,0 +1,51 @@
+"""Forward search for the CpGs that leave the least expected confusion between classes."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.selection.compact.contrasts import Contrasts
+
+EXPONENT_LIMIT = 60  # keeps float32 clear of overflow, and of the slow numbers next to zero
+
+
+def forward_search(contrasts: Contrasts, size: int, *, pinned: Sequence[int] = ()) -> Iterator[int]:
+    """The pinned CpGs, then each time the one that lowers the confusion most, up to `size`.
+
+    `gaps` and `variances` hold what the panel so far does not explain. One more row of each contrast's Cholesky factor
+    brings them up to date, so every candidate is scored at once, and no candidates-squared matrix is ever formed.
+    """
+    gaps, variances = contrasts.gaps.copy(), contrasts.variances.copy()
+    factor = np.empty((len(variances), size, variances.shape[1]), np.float32)
+    distances = np.zeros((len(gaps), 1), np.float32)  # squared Mahalanobis, on the panel so far
+    taken, repeats = np.zeros((2, gaps.shape[1]), bool)
+    for step in range(size):
+        gains = np.square(gaps) / variances
+        gains[:, repeats] = 0  # shrinkage would take a copy for a second opinion
+        best = pinned[step] if step < len(pinned) else _most_useful(distances, gains, taken)
+        yield best
+        taken[best] = repeats[contrasts.copies(best)] = True
+        distances += gains[:, [best]]
+        spread = np.sqrt(variances[:, [best]])
+        explained = (factor[:, None, :step, best] @ factor[:, :step])[:, 0]
+        factor[:, step] = row = (contrasts.covariances(best) - explained) / spread
+        gaps -= gaps[:, [best]] / spread * row
+        variances -= np.square(row)
+
+
+def _most_useful(distances: NDArray, gains: NDArray, taken: NDArray) -> int:
+    """Ties go to the first candidate, which the filter found stronger."""
+    cost = -gains[0] if len(gains) == 1 else confusion(distances + gains)
+    return int(np.where(taken, np.inf, cost).argmin())
+
+
+def confusion(distances: NDArray) -> NDArray:
+    """Per column, the sum over class pairs of Phi(-D/2) for squared distances D^2, times a factor common to all.
+
+    Phi(-x) is within 6% of sqrt(2/pi) exp(-x^2/2) / (x + sqrt(x^2 + 8/pi)). That form is quick, and can be rescaled so
+    that columns still differ when the classes lie so far apart that Phi itself would round to zero.
+    """
+    hardest = distances.min(axis=0).max()
+    tails = np.exp(((hardest - distances) / 8).clip(-EXPONENT_LIMIT, EXPONENT_LIMIT))
+    return (tails / (np.sqrt(distances) + np.sqrt(distances + 32 / np.pi))).sum(axis=0)

@@ -4,7 +4,13 @@ import sys
 
 import typer
 
+from cpgdash.cli.backup import backup
+from cpgdash.cli.inspect import inspect
 from cpgdash.cli.run import run
+from cpgdash.cli.serve import serve
+from cpgdash.cli.simulate import simulate
+from cpgdash.cli.users import users
+from cpgdash.cli.worker import worker
 from cpgdash.errors import InputError
 
 app = typer.Typer(
@@ -20,7 +26,13 @@ def _commands() -> None:
     pass
 
 
+app.command()(serve)
+app.command()(inspect)
 app.command()(run)
+app.command()(simulate)
+app.command()(backup)
+app.command()(worker)
+app.add_typer(users, name="user")
 
 
 def main() -> None:

@@ -1,0 +1,27 @@
+"""Working through more data than fits in memory, a block at a time."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def row_blocks(rows: int, columns: int, values: int = 1 << 19) -> list[slice]:
+    """Runs of rows with about `values` cells each."""
+    step = max(1, values // max(1, columns))
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def in_order(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> Iterator[Outcome]:
+    """`map` on threads that draws only a few items ahead of what its consumer has taken."""
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Outcome]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > threads + 1:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

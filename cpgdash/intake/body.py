@@ -1,0 +1,108 @@
+"""Streaming a table's rows to disk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.errors import InputError
+from cpgdash.intake import geo
+from cpgdash.intake.blocks import in_order
+from cpgdash.intake.head import Head
+from cpgdash.intake.layout import Layout
+from cpgdash.intake.matrix_file import MatrixFile, require_space
+from cpgdash.intake.options import ImportOptions, Limits
+from cpgdash.intake.report import record
+from cpgdash.intake.rows import Block, RowReader
+from cpgdash.intake.sources import Source
+
+_MOST_THREADS = 4  # one thread reads and writes, and cannot feed more
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the files of one import share. Values go to `values` as the files have them, one file after another."""
+
+    options: ImportOptions
+    limits: Limits
+    values: MatrixFile
+    intensities: MatrixFile
+    threads: int
+
+
+@dataclass
+class Body:
+    labels: dict[int, list[str]] = field(default_factory=dict)  # by column
+    rows: int = 0
+    lines: int = 0
+    percents: int = 0
+
+
+def read_body(source: Source, head: Head, layout: Layout, job: Job, progress: Callable[[float], None]) -> Body:
+    text_columns = sorted(layout.ids + layout.descriptions)
+    numbers = layout.numbers
+    reader = RowReader(head, numbers, len(numbers) - len(layout.p_values), text_columns)
+
+    def parse(item: tuple[bytes, float]) -> tuple[Block, tuple[NDArray, NDArray | None, int], float]:
+        block = reader.read(item[0])
+        return block, layout.combine(block.values, job.options.detection_p), item[1]
+
+    body = Body({column: [] for column in text_columns})
+    start, ending = job.values.size, ""
+    chunks = ((chunk, source.share()) for chunk in head.body)
+    for block, (values, intensities, blanked), share in in_order(parse, chunks, min(job.threads, _MOST_THREADS)):
+        body.lines += block.lines
+        if block.fault:
+            raise InputError(f"{source.name}, line {head.first_line + body.lines:,}: {block.fault}")
+        labels = {column: block.labels[place :: len(text_columns)] for place, column in enumerate(text_columns)}
+        kept = _named_rows(labels, layout, source)
+        _account(block, blanked, source, job)
+        body.rows += len(values[kept])
+        body.percents += block.percents
+        _check_size(body, layout, source.name, job.limits)
+        coming = 4 * (job.values.size - start) * (1 - share) / share
+        require_space(job.values.path.parent, values.nbytes + coming)
+        job.values.append(values[kept])
+        if intensities is not None:
+            job.intensities.append(intensities[kept])
+        for column, cells in labels.items():
+            body.labels[column] += cells
+        progress(share)
+        if ending := block.ending:
+            break
+    _finish(source, head, ending)
+    return body
+
+
+def _named_rows(labels: dict[int, list[str]], layout: Layout, source: Source) -> slice | NDArray:
+    """The rows that have an id. The others are taken out of `labels`."""
+    ids = labels[layout.ids[0]] if layout.ids else []
+    if "" not in ids:
+        return slice(None)
+    kept = np.flatnonzero([bool(name) for name in ids])
+    record(source.changes, "dropped", "row", "no id", count=len(ids) - len(kept))
+    labels |= {column: [cells[row] for row in kept] for column, cells in labels.items()}
+    return kept
+
+
+def _account(block: Block, blanked: int, source: Source, job: Job) -> None:
+    record(source.changes, "dropped", "row", "blank", count=block.blanks)
+    record(source.changes, "dropped", "line", "a comment, a note or the header again", block.skipped)
+    record(source.changes, "blanked", "value", f"detection p above {job.options.detection_p:g}", count=blanked)
+
+
+def _check_size(body: Body, layout: Layout, name: str, limits: Limits) -> None:
+    limits.check("max_samples" if layout.transposed else "max_probes", body.rows, name)
+    if body.lines - body.rows > 2 * limits.max_probes + 1000:
+        raise InputError(f"{name} is mostly blank lines, comments or rows without an id. Check that it is the matrix.")
+
+
+def _finish(source: Source, head: Head, ending: str) -> None:
+    """Read on to the end, where an archive shows whether it was whole."""
+    for _ in head.body:
+        pass
+    if geo.is_series(head.preamble) and geo.END not in ending:
+        raise geo.cut_short(source.name)
+    if ending and geo.END not in ending:
+        record(source.changes, "dropped", "section", "after the table, to the end of the file", [ending])

@@ -1,0 +1,165 @@
+"""Finding the table in the first lines of a file: its separator, its header and where its rows begin."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from statistics import median_high
+
+from cpgdash.errors import InputError
+from cpgdash.intake import geo
+from cpgdash.intake.names import MISSING_NUMBERS, NUMBER, PROBE, is_id_header
+from cpgdash.intake.report import record
+from cpgdash.intake.sources import Source
+from cpgdash.intake.text import SECTION, SEPARATORS, decoded, is_comment, split, trimmed
+
+_ROWS, _BYTES, _CELLS = 300, 1 << 20, 300  # how much is looked at
+_MOST_LINES, _MOST_BYTES = 100_000, 300 << 20
+
+
+@dataclass(frozen=True)
+class Head:
+    separator: str
+    header: list[str]  # a name, or "", for each column
+    named: bool  # whether the file has a header line
+    preamble: list[str]
+    rows: list[list[str]]  # the first cells of the first rows
+    sample: bytes  # the first rows, whole
+    first_line: int  # the number of the first row's line, from 1
+    body: Iterator[bytes]  # every row
+
+
+@dataclass(frozen=True)
+class _Line:
+    index: int
+    cells: list[str]  # the first few
+    width: int
+    reach: int  # the width without blank cells at the end
+    filled: int
+
+
+def read_head(source: Source, expected: Collection[str]) -> Head:
+    raw, seen = _first_lines(source)
+    lines = [decoded(line) for line in raw[:seen]]
+    indices = _table_lines(lines)
+    separator = "," if source.format else _separator([lines[index][:2000] for index in indices[-20:]])
+    table = [line for index in indices if (line := _measure(index, lines[index], separator)).filled]
+    titles, rows = _divide(table, expected)
+    if not rows or max(row.width for row in rows) < 2:
+        geo.refuse_empty(lines, source.name)
+        raise InputError(
+            f"{source.name} holds no table of methylation values. It should have a row for each CpG and a column for "
+            "each sample, or the other way round, with the ids in the first column and the first row."
+        )
+    start = rows[0].index
+    used, header = _header(titles, lines[:start], rows, separator)
+    above = [line for index, line in enumerate(lines[:start]) if index not in used and line.strip(' \t,;"')]
+    record(source.changes, "dropped", "line", "above the table", (line for line in above if not geo.describes(line)))
+    return Head(
+        separator,
+        header or [""] * max(2, *(row.reach for row in rows)),
+        bool(header),
+        lines[:start],
+        [row.cells for row in rows],
+        b"".join(raw[row.index] for row in rows),
+        start + 1,
+        chain([b"".join(raw[start:])], source.chunks),
+    )
+
+
+def _first_lines(source: Source) -> tuple[list[bytes], int]:
+    """The lines of the first chunks, and how many of them are enough to look at."""
+    lines: list[bytes] = []
+    seen = rows = size = spare = total = 0
+    for chunk in source.chunks:
+        lines += chunk.splitlines(keepends=True)
+        total += len(chunk)
+        for line in lines[seen:]:
+            seen += 1
+            if line.strip() and not line.startswith((b"#", b"!")):
+                rows, size, spare = rows + 1, size + len(line), spare + (size > _BYTES)
+            if rows == _ROWS or spare == 2 or seen == _MOST_LINES:
+                return lines, seen
+        if total > _MOST_BYTES:
+            break
+    return lines, seen
+
+
+def _table_lines(lines: list[str]) -> list[int]:
+    """The lines that may belong to the table: no comments, and only one [Section] where the file has such."""
+    sections = {index: found[1].lower() for index, line in enumerate(lines) if (found := SECTION.match(line))}
+    wanted = [index for index, name in sections.items() if "sample methylation" in name] or [
+        index for index, name in sections.items() if not name.startswith("head")
+    ]
+    start = wanted[0] + 1 if wanted else 0
+    stop = min((index for index in sections if wanted and index >= start), default=len(lines))
+    return [index for index in range(start, stop) if lines[index].strip() and not is_comment(lines[index])]
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that leaves most cells as clean numbers, gaps and probe ids."""
+
+    def clean_cells(separator: str) -> int:
+        cells = (cell for line in lines if separator in line for cell in split(line, separator)[:12])
+        return sum(bool(NUMBER.match(cell) or PROBE.match(cell) or cell.lower() in MISSING_NUMBERS) for cell in cells)
+
+    return max(SEPARATORS, key=clean_cells)
+
+
+def _measure(index: int, line: str, separator: str) -> _Line:
+    cells = split(line, separator)
+    return _Line(index, cells[:_CELLS], len(cells), len(trimmed(cells)), len(cells) - cells.count(""))
+
+
+def _divide(table: list[_Line], expected: Collection[str]) -> tuple[list[_Line], list[_Line]]:
+    """The lines that could be the header, and the rows below them."""
+    if not table:
+        return [], []
+    filled = median_high(line.filled for line in table)
+    reach = median_high(line.reach for line in table)
+    titles: list[_Line] = []
+    for place, line in enumerate(table):
+        full = 2 * line.filled >= filled and line.reach >= reach - 1
+        if _is_row(line.cells, expected, full=full, below_header=any(title.reach >= reach - 1 for title in titles)):
+            return titles, table[place:]
+        if full or (line.filled > 1 and is_id_header(line.cells[0])):
+            titles.append(line)
+    return titles, []
+
+
+def _is_row(cells: list[str], expected: Collection[str], *, full: bool, below_header: bool) -> bool:
+    """Whether a line holds values. A header can be numbers too: sample ids such as 1, 2, 3."""
+    if is_id_header(cells[0]):
+        return False
+    numbers = [cell for cell in cells[1:] if NUMBER.match(cell)]
+    gaps = all(not cell or cell.lower() in MISSING_NUMBERS for cell in cells[1:]) and len(cells) > 1
+    if cells[0] in expected or PROBE.match(cells[0]):
+        return bool(numbers) or gaps or (below_header and not any(map(PROBE.match, cells[1:3])) and cells[1:2] != [""])
+    if not cells[0]:
+        return below_header and any(not number.isdigit() for number in numbers)
+    if below_header:
+        return bool(numbers) or (gaps and any(cells[1:]))
+    return full and any(number[:2] in ("0.", "0,") or number[0] == "-" for number in numbers)
+
+
+def _header(titles: list[_Line], above: list[str], rows: list[_Line], separator: str) -> tuple[set[int], list[str]]:
+    """The lines that make the header, and a name for each column; neither where there is no header."""
+    reach = max(row.reach for row in rows)
+    if not titles:
+        commented = trimmed(split(above[-1].lstrip("# "), separator)) if above and above[-1].startswith("#") else []
+        return ({len(above) - 1}, commented) if len(commented) == reach and separator != " " else (set(), [])
+    if len(titles) > 1 and titles[-2].cells[0] == "Hybridization REF":  # TCGA: barcodes above "Beta_value"
+        barcodes, kinds = (split(above[line.index], separator) for line in titles[-2:])
+        names = [f"{barcode} {kind}" for barcode, kind in zip(barcodes, kinds, strict=False)]
+        return {line.index for line in titles[-2:]}, [kinds[0], *names[1:]]
+    best = max(reversed(titles), key=lambda line: min(reach - 1, len(set(line.cells[1:]) - {""})))
+    names = trimmed(split(above[best.index], separator))
+    if _lacks_corner(best, rows):
+        names.insert(0, "")
+    return {best.index}, names + [""] * (min(reach, best.width) - len(names))
+
+
+def _lacks_corner(header: _Line, rows: list[_Line]) -> bool:
+    """R's `write.table` gives the ids no header, so its rows are a cell longer."""
+    longer = sum(row.reach == header.reach + 1 for row in rows)
+    regular = 2 * longer > len(rows) or (longer > 0 and all(row.width > header.width for row in rows))
+    return regular and bool(header.cells[0]) and not is_id_header(header.cells[0])

@@ -1,0 +1,60 @@
+"""What an id or a cell looks like: a probe, a sample, a number, a gap."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from cpgdash.errors import InputError, listed
+
+MISSING = ("na", "nan", "null", "#n/a", "n/a", "#na", "<na>", "-nan")
+# In a matrix these are gaps too; in a sample sheet they can be classes.
+MISSING_NUMBERS = (*MISSING, "none", "-", ".")
+
+PROBE = re.compile(
+    r"(cg\d+|ch\.\w+\.\d+[FR]?|rs\d+|nv-.+|ctl_.+|(chr\w+[:_.-]|(\d\d?|[XYM]):)\d+([-_:.]\d+)?)(_\w+)?$", re.I
+)
+SAMPLE = re.compile(r"GSM\d+|TCGA[-.]|X?\d+_R\d\dC\d\d|(sample|patient|subject|case|control|s)[\W_]?\d+$", re.I)
+GENE = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_\d|\d+(_[a-z])?_at$|[NX][MR]_\d|A_\d+_P\d")
+PROBE_HEADER = re.compile(
+    r"(id.?ref|(target|ilmn|cg).?id|(probe|cpg|site|marker|locus)s?.?(id|name|site)?|composite.element.ref)$", re.I
+)
+SAMPLE_HEADER = re.compile(r"(sample|patient|subject|specimen)s?.?(id|name)?$|barcode$|basename$", re.I)
+NUMBER = re.compile(r"[-+<]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?%?$", re.I)
+EXCEL_BARCODE = re.compile(r"\d([.,]\d+)?E\+\d\d(_R\d\dC\d\d)?$", re.I)
+_EXTENSIONS = re.compile(
+    r"(\.methylation_array.*|\.(csv|tsv|txt|tab|xlsx?|parquet|rds|rdata|rda|gz|bz2|xz|zip)|_(grn|red)\.idat)+$", re.I
+)
+_TCGA_ALIQUOT = re.compile(r"TCGA(-\w+){6}")
+
+
+def is_id_header(cell: str) -> bool:
+    return bool(PROBE_HEADER.match(cell) or SAMPLE_HEADER.match(cell)) or cell.lower() in ("id", "name")
+
+
+def share_like(pattern: re.Pattern[str], names: Sequence[str], known: Collection[str] = ()) -> float:
+    """The share of `names` that fit `pattern` or are `known`, judged on a few hundred of them."""
+    some = names[:: len(names) // 300 + 1]
+    return sum(name in known or bool(pattern.match(name)) for name in some) / max(1, len(some))
+
+
+def file_stem(path: str) -> str:
+    """The sample or study that a file is named after.
+
+    >>> file_stem("cart/3f2a.methylation_array.sesame.level3betas.txt"), file_stem("batch.1.csv.gz")
+    ('3f2a', 'batch.1')
+    """
+    name = re.split(r"[/\\]", path)[-1]
+    aliquot = _TCGA_ALIQUOT.search(name)
+    return aliquot[0] if aliquot else _EXTENSIONS.sub("", name) or name
+
+
+def repeats(names: Sequence[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def refuse_excel_barcodes(cells: Sequence[str], place: str) -> None:
+    if spoilt := list(dict.fromkeys(filter(EXCEL_BARCODE.match, cells))):
+        raise InputError(
+            f"Excel has turned barcodes in {place} into rounded numbers ({listed(spoilt, most=3)}), and their last "
+            "digits are lost. Format the cells as Text, enter the barcodes again from the original, and save."
+        )

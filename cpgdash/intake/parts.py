@@ -1,0 +1,143 @@
+"""One file of an import, read to disk as it is, with what is needed to turn it into betas."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cpgdash.errors import InputError, listed
+from cpgdash.intake import geo
+from cpgdash.intake.axes import Hints
+from cpgdash.intake.body import Job, read_body
+from cpgdash.intake.head import Head, read_head
+from cpgdash.intake.layout import Layout, find_layout
+from cpgdash.intake.names import file_stem, refuse_excel_barcodes, repeats
+from cpgdash.intake.probes import Probes, identify
+from cpgdash.intake.report import FileReport, record
+from cpgdash.intake.scales import Table, find_scale
+from cpgdash.intake.sources import Source
+from cpgdash.intake.text import SEPARATORS
+
+_NO_NAME = re.compile(r"(value|beta|betas|m.?value|methylation.*|percent.*|%.*|x|V2)?", re.I)
+_SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|median|sd|stdev|min|max)s?:?", re.I)
+
+
+@dataclass(frozen=True)
+class Extent:
+    """Where a file's values lie among all that the import has written."""
+
+    start: int
+    shape: tuple[int, int]
+    transposed: bool
+
+    def of(self, flat: NDArray) -> NDArray:
+        """The values, CpGs in rows."""
+        stored = flat[self.start : self.start + self.shape[0] * self.shape[1]].reshape(self.shape)
+        return stored.T if self.transposed else stored
+
+
+@dataclass(frozen=True)
+class Part:
+    values: Extent
+    intensities: Extent | None
+    scale: str
+    clipped: int
+    probes: Probes
+    samples: list[str]
+    descriptions: dict[str, list[str]]
+    report: FileReport
+
+
+def read_part(
+    source: Source, job: Job, hints: Hints, previous: Probes | None, progress: Callable[[float], None]
+) -> Part:
+    """`previous` is reused if it has the same ids, so that a thousand files of one array take the memory of one."""
+    name, changes = source.name, source.changes
+    head = read_head(source, hints.probes)
+    layout = find_layout(head, job.options, hints, job.limits, name, changes)
+    job.limits.check("max_probes" if layout.transposed else "max_samples", len(layout.names), name)
+    start, intensity_start = job.values.size, job.intensities.size
+    body = read_body(source, head, layout, job, progress)
+    id_cells = [body.labels[column] for column in layout.ids]
+    ids = list(map(":".join, zip(*id_cells, strict=True))) if len(id_cells) > 1 else (id_cells or [[""] * body.rows])[0]
+    _drop_footer(ids, Extent(start, (body.rows, len(layout.names)), False), job, source)
+    values = Extent(start, (len(ids), len(layout.names)), layout.transposed)
+    probe_ids, samples = (layout.names, ids) if layout.transposed else (ids, layout.names)
+    samples = _sample_ids(samples, head, layout, source)
+    original = pd.Index(probe_ids, dtype=str)
+    probes = previous if previous and previous.original.equals(original) else identify(original, name)
+    _refuse_long_format(probes, samples, head, layout, name)
+    table = Table(name, values.of(job.values.mapped()), probe_ids, samples)
+    scale, clipped = find_scale(table, job.options.values if layout.betas else "beta", body.percents, job.threads)
+    record(changes, "clipped", "value", "just outside the scale", count=clipped)
+    descriptions = {head.header[column]: body.labels[column][: len(ids)] for column in layout.descriptions}
+    report = FileReport(
+        name=name,
+        format=_format(source, head),
+        orientation="samples_in_rows" if layout.transposed else "cpgs_in_rows",
+        values=scale if layout.betas else "signals",
+        id_column=" + ".join(head.header[column] or str(column + 1) for column in layout.ids),
+        columns=head.header[:2000],
+        probes=len(probe_ids),
+        samples=len(samples),
+        changes=changes + probes.changes,
+    )
+    intensities = Extent(intensity_start, values.shape, False) if layout.methylated else None
+    descriptions = (
+        descriptions if layout.transposed else geo.characteristics(head.preamble, head.separator, layout.betas)
+    )
+    return Part(values, intensities, scale, clipped, probes, samples, descriptions, report)
+
+
+def _format(source: Source, head: Head) -> str:
+    if geo.is_series(head.preamble):
+        return "GEO series matrix"
+    return source.format or f"text separated by {SEPARATORS[head.separator]}"
+
+
+def _drop_footer(ids: list[str], extent: Extent, job: Job, source: Source) -> None:
+    """Take totals, and remarks that a spreadsheet padded with blank cells, off the end of `ids`."""
+    values = extent.of(job.values.mapped()) if ids else np.empty(0)
+    while ids and (_SUMMARY.fullmatch(ids[-1]) or (_is_remark(ids) and np.isnan(values[len(ids) - 1]).all())):
+        record(source.changes, "dropped", "row", "a total or a remark below the table", [ids.pop()])
+    if not ids:
+        raise InputError(f"{source.name} has no row with an id and values. Check that it is the matrix.")
+
+
+def _is_remark(ids: list[str]) -> bool:
+    return ids[-1].count(" ") > ids[0].count(" ")
+
+
+def _sample_ids(names: list[str], head: Head, layout: Layout, source: Source) -> list[str]:
+    if len(names) == 1 and _NO_NAME.fullmatch(names[0]):
+        record(source.changes, "renamed", "sample", "named after its file", [file_stem(source.name)])
+        return [file_stem(source.name)]
+    if "" in names:
+        made_up = {place: f"sample {place + 1}" for place, name in enumerate(names) if not name}
+        names = [made_up.get(place, name) for place, name in enumerate(names)]
+        record(source.changes, "renamed", "sample", "no name in the file", made_up.values())
+    elif not layout.transposed and layout.betas:
+        shortened = (
+            head.header[column] for column, name in zip(layout.betas, names, strict=True) if head.header[column] != name
+        )
+        record(source.changes, "renamed", "column", "only the sample's name is kept", shortened)
+    refuse_excel_barcodes(names, source.name)
+    if repeated := repeats(names):
+        raise InputError(
+            f"{source.name} has repeated sample ids: {listed(repeated)}. Give each sample its own id (technical "
+            "replicates too), or leave one out (drop_columns, by its number)."
+        )
+    return names
+
+
+def _refuse_long_format(probes: Probes, samples: list[str], head: Head, layout: Layout, name: str) -> None:
+    """One row per probe and sample would otherwise be averaged into a single sample."""
+    spare_columns = len(head.header) > len(layout.ids) + len(layout.numbers)
+    if len(samples) == 1 and spare_columns and 3 * probes.original.nunique() <= 2 * len(probes.original):
+        raise InputError(
+            f"{name} repeats its probes, as if it had a row for each probe in each sample. Give each sample its own "
+            "column (in Excel, a pivot table does it), or its own file."
+        )

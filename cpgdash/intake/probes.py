@@ -1,0 +1,60 @@
+"""One id per CpG, whichever array measured it and however often."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cpgdash.errors import InputError
+from cpgdash.intake.report import Change, record
+
+_EPIC_V2 = r"^((?:cg|ch|rs|nv).+)_[TB][CO]\d{2,3}$"
+_MOST_REPEATS = 100
+
+
+@dataclass(frozen=True)
+class Probes:
+    """`names[i]` is the mean of the file's rows `order[starts[i] : starts[i + 1]]`."""
+
+    original: pd.Index
+    names: pd.Index
+    order: NDArray[np.intp]
+    starts: NDArray[np.intp]
+    changes: list[Change]
+
+    def altered(self) -> pd.DataFrame:
+        """The rows that were renamed or averaged."""
+        counts = np.diff(self.starts)
+        pairs = pd.DataFrame({"probe": self.names.repeat(counts), "original": self.original[self.order]})
+        return pairs[(pairs["probe"] != pairs["original"]) | (counts.repeat(counts) > 1)]
+
+
+def identify(original: pd.Index, file: str) -> Probes:
+    changes: list[Change] = []
+    names = original
+    if re.match(r"C[Gg]\d{8}", names[0]):
+        names = names.str.replace(r"^C[Gg](\d{8})", r"cg\1", regex=True)
+        record(changes, "renamed", "probe", "Illumina writes cg in lower case", original[names != original])
+    if names.str.contains("_", regex=False).any():
+        suffixed, names = names, names.str.replace(_EPIC_V2, r"\1", regex=True)
+        record(changes, "renamed", "probe", "EPIC v2 suffix removed", original[names != suffixed])
+    if _ascending(names):
+        return Probes(original, names, np.arange(len(names)), np.arange(len(names) + 1), changes)
+    codes, unique = names.factorize()
+    counts = np.bincount(codes)
+    if counts.max() > _MOST_REPEATS:
+        raise InputError(
+            f"In {file}, the probe id '{unique[counts.argmax()]}' comes {counts.max():,} times. Give each CpG one "
+            "row and each sample one column, or name the column with the probe ids (id_column).",
+            setting="id_column",
+        )
+    merged = f"averaged from {counts[counts > 1].sum():,} replicate probes"
+    record(changes, "merged", "CpG", merged, unique[counts > 1])
+    return Probes(original, unique, np.argsort(codes, kind="stable"), np.r_[0, counts.cumsum()], changes)
+
+
+def _ascending(names: pd.Index) -> bool:
+    """Most arrays are exported in order, which shows that no id repeats at a fraction of the cost of hashing them."""
+    return bool((names[1:] > names[:-1]).all())

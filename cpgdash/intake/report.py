@@ -1,0 +1,110 @@
+"""What an import understood, and everything that it dropped, merged or renamed."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel
+
+from cpgdash.errors import counted, listed
+from cpgdash.intake.options import ORIENTATIONS, VALUE_TYPES
+
+MOST_NAMES = 200
+Action = Literal["dropped", "merged", "renamed", "blanked", "clipped"]
+
+
+class Change(BaseModel):
+    action: Action
+    what: str
+    reason: str
+    count: int
+    names: list[str]  # the first `MOST_NAMES`
+
+    def __str__(self) -> str:
+        shown = listed(self.names[:5]) + (", ..." if self.count > len(self.names[:5]) else "")
+        sentence = f"{self.action.capitalize()} {counted(self.count, self.what)} ({self.reason})"
+        return f"{sentence}: {shown}" if self.names else sentence
+
+
+def record(
+    changes: list[Change], action: Action, what: str, reason: str, names: Iterable[str] = (), count: int | None = None
+) -> None:
+    """Add to the entry of this kind in `changes`. `count` is needed where `names` are not all there are."""
+    names = list(names)
+    count = len(names) if count is None else int(count)
+    if not count:
+        return
+    entry = next((old for old in changes if (old.action, old.what, old.reason) == (action, what, reason)), None)
+    if entry is None:
+        changes.append(entry := Change(action=action, what=what, reason=reason, count=0, names=[]))
+    entry.count += count
+    entry.names += [name[:120] for name in names[: MOST_NAMES - len(entry.names)]]
+
+
+class FileReport(BaseModel):
+    name: str
+    format: str
+    orientation: str
+    values: str
+    id_column: str
+    columns: list[str]
+    probes: int
+    samples: int
+    changes: list[Change]
+
+    def lines(self) -> list[str]:
+        values = VALUE_TYPES.get(self.values, "Signals, as beta = M / (M + U + 100)")
+        size = f"{counted(self.probes, 'probe')} x {counted(self.samples, 'sample')}"
+        reading = f"{self.name}: {self.format}, {size}. {ORIENTATIONS[self.orientation]}. {values}."
+        return [reading, *(f"  {change}" for change in self.changes)]
+
+
+class SheetReport(BaseModel):
+    name: str
+    id_column: str
+    columns: list[str]
+    matched: int
+    matrix_only: list[str]
+    sheet_only: list[str]
+    blank: dict[str, list[str]]  # per column, the matched samples that have nothing in it
+    changes: list[Change]
+
+    def lines(self) -> list[str]:
+        groups = {
+            "Left out, as the sheet lacks them": self.matrix_only,
+            "Left out, as the matrix lacks them": self.sheet_only,
+            **{f"Without a label in '{column}'": ids for column, ids in self.blank.items()},
+        }
+        return [
+            f"{self.name}: {counted(self.matched, 'sample')} matched by '{self.id_column}'.",
+            f"  Columns: {listed(self.columns, most=30) or 'none'}",
+            *(f"  {words}: {listed(ids)}" for words, ids in groups.items() if ids),
+            *(f"  {change}" for change in self.changes),
+        ]
+
+
+class Preview(BaseModel):
+    probes: list[str] = []
+    samples: list[str] = []
+    betas: list[list[float | None]] = []
+
+
+class ImportReport(BaseModel):
+    probes: int = 0
+    samples: int = 0
+    missing: int = 0
+    files: list[FileReport] = []
+    changes: list[Change] = []
+    notes: list[str] = []
+    preview: Preview = Preview()
+    sheet: SheetReport | None = None
+
+    def lines(self) -> list[str]:
+        """The report in sentences, without the preview."""
+        size = f"{counted(self.probes, 'CpG')} x {counted(self.samples, 'sample')}"
+        return [
+            f"{size}; {counted(self.missing, 'missing value')}.",
+            *(line for file in self.files for line in file.lines()),
+            *map(str, self.changes),
+            *self.notes,
+            *(self.sheet.lines() if self.sheet else ()),
+        ]

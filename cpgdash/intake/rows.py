@@ -1,0 +1,94 @@
+"""Chunks of text to blocks of values, with a verdict on each line that is not a plain row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash.intake import geo
+from cpgdash.intake.head import Head
+from cpgdash.intake.names import PROBE
+from cpgdash.intake.scanner import IGNORED, LABEL, NOT_A_NUMBER, scan
+from cpgdash.intake.text import SECTION, decoded, is_comment, split, trimmed
+
+
+@dataclass
+class Block:
+    values: NDArray[np.float32]
+    labels: list[str] = field(default_factory=list)  # the text cells that were asked for, row after row
+    lines: int = 0  # read, up to a fault
+    blanks: int = 0
+    percents: int = 0
+    skipped: list[str] = field(default_factory=list)
+    ending: str = ""  # the line that closed the table
+    fault: str = ""  # what is wrong with the line after `lines`
+
+
+class RowReader:
+    """Reads `numbers` columns as values, in that order (p-values from `first_p` on), and `labels` columns as text."""
+
+    def __init__(self, head: Head, numbers: Sequence[int], first_p: int, labels: Sequence[int] = ()) -> None:
+        self.head, self.numbers, self.first_p, self.labels = head, numbers, first_p, labels
+        self.slots = np.full(len(head.header), IGNORED, np.int32)
+        self.slots[np.asarray(numbers, np.intp)] = np.arange(len(numbers))
+        self.slots[list(labels)] = LABEL
+
+    def read(self, chunk: bytes, *, strict: bool = True) -> Block:
+        """Unless `strict`, faulty lines are passed over and a cell that is no number becomes `NOT_A_NUMBER`."""
+        text = np.frombuffer(chunk, np.uint8)
+        block = Block(np.empty((len(chunk) // len(self.slots) + 1, len(self.numbers)), np.float32))
+        labels = np.empty(len(chunk), np.uint8)
+        separator = ord(self.head.separator)
+        at = rows = used = 0
+        while at < len(chunk) and not (block.fault or block.ending):
+            stop, at, new_rows, new_bytes, blanks, percents = scan(
+                text, at, separator, self.slots, self.first_p, strict, block.values[rows:], labels[used:]
+            )
+            rows, used = rows + new_rows, used + new_bytes
+            block.lines += new_rows + blanks
+            block.blanks += blanks
+            block.percents += percents
+            if strict and stop < at:
+                self._judge(chunk[stop:at], block, block.values[rows])
+        block.values = block.values[:rows]
+        block.labels = labels[:used].tobytes().decode(errors="replace").replace('""', '"').split("\n")[:-1]
+        return block
+
+    def _judge(self, raw: bytes, block: Block, row: NDArray) -> None:
+        line = decoded(raw)
+        cells = split(line, self.head.separator)
+        filled = trimmed(cells)
+        is_note = len(filled) == 1 and " " in cells[0] and not PROBE.match(cells[0].split()[0])
+        if line.lstrip('"').startswith(geo.END) or SECTION.match(line):
+            block.ending = line
+        elif is_comment(line) or is_note or not filled or filled == trimmed(self.head.header):
+            block.skipped.append(line)
+            block.lines += 1
+        else:
+            name = cells[self.labels[0]] if self.labels and self.labels[0] < len(cells) else ""
+            block.fault = (f"row '{name[:60]}'" if name else "this row") + self._fault(cells, row)
+
+    def _fault(self, cells: list[str], row: NDArray) -> str:
+        header = self.head.header
+        if len(cells) < len(header):
+            return (
+                f" has {len(cells):,} cells, but the header has {len(header):,}. If the file was cut short, copy or "
+                "download it again; otherwise write NA for each missing value."
+            )
+        bad = [self.numbers[slot] for slot in np.flatnonzero(row == NOT_A_NUMBER)]
+        if len(trimmed(cells)) > len(header) or not bad:
+            return (
+                f" has {len(trimmed(cells)):,} cells, but the header has {len(header):,}. Give every column a name, "
+                "and look for a stray separator or quote in the row."
+            )
+        column = min(bad)
+        return (
+            f", column '{header[column] or column + 1}' holds '{cells[column][:60]}', which is not a number. Correct "
+            "it, write NA for a missing value, or leave the column out (drop_columns)."
+        )
+
+
+def first_values(head: Head) -> NDArray[np.float32]:
+    """Every column of the first rows as numbers, with `NOT_A_NUMBER` for text."""
+    return RowReader(head, range(len(head.header)), 0).read(head.sample, strict=False).values

@@ -1,0 +1,183 @@
+"""Delimited text to float32, compiled.
+
+pandas and pyarrow parse a column at a time and take twice as long before the matrix is even put together. This
+writes each row straight into place. The tests hold it to Python's `float` and `csv`.
+
+The text always ends in a line break, which stops every loop here. Positions are unsigned, so that numba leaves out
+its test for negative indices.
+"""
+
+import numpy as np
+from numba import njit
+from numpy import uint64
+from numpy.typing import NDArray
+
+from cpgdash.intake.names import MISSING_NUMBERS
+
+IGNORED, LABEL = -1, -2  # what to do with a column that has no place among the values
+NOT_A_NUMBER = np.float32(-3e38)
+ONE = uint64(1)
+TAB, LF, CR, SPACE, QUOTE, HASH, BANG, PERCENT, PLUS, COMMA, MINUS, DOT, ZERO, LESS, MORE, E = b'\t\n\r "#!%+,-.0<>e'
+_POWERS = 10.0 ** np.arange(309)
+_WORDS = np.array([int.from_bytes(word.encode()) for word in (*MISSING_NUMBERS, "inf", "-inf")], np.uint64)
+_MEANINGS = np.array([np.nan] * len(MISSING_NUMBERS) + [np.inf, -np.inf])
+_compiled = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_inlined = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+
+@_inlined
+def _digits(text: NDArray, at: uint64, total: uint64) -> tuple[uint64, uint64, int]:
+    """Append a run of digits to `total`. Also gives where it ends, and how many were past 18 significant ones."""
+    surplus = 0
+    while text[at] >= ZERO and text[at] <= ZERO + 9:
+        if total < uint64(10**17):
+            total = total * uint64(10) + uint64(text[at] - ZERO)
+        else:
+            surplus += 1
+        at += ONE
+    return total, at, surplus
+
+
+@_inlined
+def _number(text: NDArray, start: uint64, mark: int) -> tuple[float, uint64]:
+    """The number at `start`, with a point or `mark` for decimals, and its end: `start` if there is none."""
+    negative = text[start] == MINUS
+    first = start + ONE if negative else start
+    total, at, exponent = _digits(text, first, uint64(0))
+    if text[at] == DOT or text[at] == mark:
+        first += ONE
+        point = at + ONE
+        total, at, surplus = _digits(text, point, total)
+        exponent -= np.int64(at - point) - surplus
+    if at == first:
+        return 0.0, start
+    if text[at] | 32 == E:
+        sign = text[at + ONE]
+        after = at + ONE + uint64(sign == MINUS or sign == PLUS)
+        power, end, _ = _digits(text, after, uint64(0))
+        if end > after:
+            at = end
+            exponent += -np.int64(power) if sign == MINUS else np.int64(power)
+    scale = _POWERS[uint64(min(abs(exponent), 308))]
+    value = np.int64(total) / scale if exponent <= 0 else np.int64(total) * scale
+    return (0.0 - value if negative else value), at
+
+
+@_compiled
+def _cell(text: NDArray, start: uint64, separator: int) -> tuple[uint64, uint64, uint64]:
+    """Where a cell's content starts and stops, without quotes and padding, and where the cell ends."""
+    while text[start] == SPACE:
+        start += ONE
+    quoted = inside = text[start] == QUOTE
+    end = start = start + uint64(quoted)
+    while text[end] != LF and text[end] != CR and (inside or text[end] != separator):
+        inside ^= quoted and text[end] == QUOTE
+        end += ONE
+    stop = end
+    while stop > start and (text[stop - ONE] == SPACE or text[stop - ONE] == TAB):
+        stop -= ONE
+    stop -= uint64(quoted and not inside)
+    while stop > start and text[stop - ONE] == SPACE:
+        stop -= ONE
+    while start < stop and (text[start] == SPACE or text[start] == TAB):
+        start += ONE
+    return start, stop, end
+
+
+@_compiled
+def _unusual(text: NDArray, start: uint64, stop: uint64, p_value: bool) -> float:
+    """A cell that is more than a bare number: a gap, a percentage, a decimal comma in quotes, `<1E-16`."""
+    if start == stop:
+        return np.nan
+    sign = text[start]
+    first = start + uint64(sign == PLUS or (p_value and (sign == LESS or sign == MORE)))
+    value, end = _number(text, first, DOT if text[stop] == COMMA else COMMA)
+    if end > first:
+        if text[stop - ONE] == PERCENT:
+            end += ONE + uint64(text[end] == SPACE)
+        if end == stop:
+            return value * 1.0001 if sign == MORE else value
+    word = uint64(0)
+    for at in range(start, min(stop, start + uint64(8))):
+        word = word << uint64(8) | uint64(text[at] | 32)
+    for known in range(len(_WORDS)):
+        if word == _WORDS[known]:
+            return _MEANINGS[known]
+    return NOT_A_NUMBER
+
+
+@_compiled
+def _row(
+    text: NDArray,
+    at: uint64,
+    separator: int,
+    slots: NDArray,
+    first_p: int,
+    row: NDArray,
+    labels: NDArray,
+    used: uint64,
+) -> tuple[uint64, uint64, int, int, int, int]:
+    """Read a line. Gives its end, the label bytes used, and its numbers of cells, filled cells, faults and % signs."""
+    mark = DOT if separator == COMMA else COMMA
+    cells = empty = faults = percents = 0
+    while True:
+        slot = slots[uint64(cells)] if cells < len(slots) else IGNORED
+        value, end = _number(text, at, mark)
+        if slot >= 0 and end > at and (text[end] == separator or text[end] == LF or text[end] == CR):
+            row[uint64(slot)] = value
+        else:
+            start, stop, end = _cell(text, at, separator)
+            empty += start == stop
+            if slot >= 0:
+                row[slot] = _unusual(text, start, stop, slot >= first_p)
+                faults += row[slot] == NOT_A_NUMBER
+                percents += stop > start and text[stop - ONE] == PERCENT
+            elif slot == LABEL:
+                for source in range(start, stop):
+                    labels[used] = text[source]
+                    used += ONE
+                labels[used] = LF
+                used += ONE
+            elif cells >= len(slots) and stop > start:
+                faults += 1
+        cells += 1
+        at = end + ONE
+        if separator == SPACE and text[end] == SPACE:
+            while text[at] == SPACE:
+                at += ONE
+            end = at if text[at] == LF or text[at] == CR else end
+        if text[end] != separator:
+            return end, used, cells, cells - empty, faults, percents
+
+
+@njit(cache=True, nogil=True)
+def scan(
+    text: NDArray,
+    start: int,
+    separator: int,
+    slots: NDArray,
+    first_p: int,
+    strict: bool,
+    values: NDArray,
+    labels: NDArray,
+) -> tuple[int, int, int, int, int, int]:
+    """Read lines from `start` up to the end, or to one that is a comment, too short or (if `strict`) faulty.
+
+    Column c goes to `values[:, slots[c]]`, or as a line of `labels`, or nowhere. Slots from `first_p` on hold
+    p-values. Gives where it stopped, where that line ends, and the rows, label bytes, blank lines and % signs read.
+    """
+    at, used = uint64(start), uint64(0)
+    rows = blanks = percents = 0
+    while at < uint64(len(text)):
+        end, filled_to, cells, filled, faults, signs = _row(
+            text, at, separator, slots, first_p, values[rows], labels, used
+        )
+        end += ONE + uint64(text[end] == CR and end + ONE < uint64(len(text)) and text[end + ONE] == LF)
+        if not filled:
+            blanks += 1
+        elif cells < len(slots) or (strict and faults) or text[at] == HASH or text[at] == BANG:
+            return np.int64(at), np.int64(end), rows, np.int64(used), blanks, percents
+        else:
+            rows, used, percents = rows + 1, filled_to, percents + signs
+        at = end
+    return len(text), len(text), rows, np.int64(used), blanks, percents

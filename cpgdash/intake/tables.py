@@ -1,0 +1,157 @@
+"""Tables that are read whole and as text: sample sheets and manifests."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from statistics import median_high
+
+import pandas as pd
+
+from cpgdash.errors import InputError
+from cpgdash.intake.archives import Member, opened
+from cpgdash.intake.options import Limits
+from cpgdash.intake.report import Change, record
+from cpgdash.intake.text import SECTION, SEPARATORS, encoding_of, is_comment, split, trimmed
+from cpgdash.intake.workbooks import worksheets
+
+_LOOKED_AT = 200  # rows
+
+
+@dataclass
+class TextTable:
+    header: list[str]
+    rows: Iterable[list[str]]  # as long as the header
+    changes: list[Change] = field(default_factory=list)
+
+
+def read_table(
+    path: str | PathLike[str],
+    *,
+    header_with: Collection[str] = (),
+    columns: Collection[str] | None = None,
+    limits: Limits | None = None,
+) -> pd.DataFrame:
+    """A text file or the first worksheet, as text with "" for blanks.
+
+    The header is the first line with one of `header_with` (in any case), or else the first line as wide as the table.
+    `columns` (in any case) keeps only those of them that the file has.
+    """
+    path = Path(path)
+    table = find_table(
+        next(iter(read_grids(path, limits or Limits.from_environment()).values())), path.name, header_with
+    )
+    wanted = {name.casefold() for name in (table.header if columns is None else columns)}
+    places = [place for place, name in enumerate(table.header) if name.casefold() in wanted]
+    rows = [[row[place] for place in places] for row in table.rows]
+    return pd.DataFrame(rows, columns=[table.header[place] for place in places], dtype=str)
+
+
+def read_grids(path: Path, limits: Limits) -> dict[str, Iterable[list[str]]]:
+    """The rows of each worksheet, or of a text file under the name ""."""
+    with opened(path, limits) as members:
+        for member in members:
+            return dict(worksheets(member, limits)) if member.workbook else {"": _text_rows(member, limits)}
+    raise InputError(f"{path.name} is an empty archive. Check that it is the right file.")
+
+
+def _text_rows(member: Member, limits: Limits) -> Iterator[list[str]]:
+    content = member.whole(limits)
+    encoding = encoding_of(content, member.name)
+
+    def lines() -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(content), "utf_8_sig" if encoding == "utf_8" else encoding, newline="")
+
+    first = [line.rstrip("\r\n") for line in islice(lines(), _LOOKED_AT) if line.strip() and not is_comment(line)]
+    separator = _separator(first)
+    text = (line.strip(" \r\n") + "\n" for line in lines()) if separator == " " else lines()
+
+    def rows() -> Iterator[list[str]]:
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=False)
+        try:
+            yield from reader
+        except csv.Error as error:
+            raise InputError(f"{member.name}, line {reader.line_num}: a quote is never closed. Remove it.") from error
+
+    return rows()
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that gives most lines the same number of cells; spaces only if no other splits most lines."""
+
+    def agreement(separator: str) -> tuple[bool, int]:
+        widths = Counter(len(split(line, separator)) for line in lines)
+        splits = 2 * (len(lines) - widths.pop(1, 0)) > len(lines)
+        return splits and separator != " ", max(widths.values(), default=0)
+
+    best = max(SEPARATORS, key=agreement)
+    return best if best != " " or 2 * agreement(best)[1] > len(lines) else ","
+
+
+def find_table(grid: Iterable[list[str]], name: str, header_with: Collection[str] = ()) -> TextTable:
+    """The table among titles, comments and Illumina's [Sections]."""
+    rows = ((line, cells) for line, row in enumerate(grid, 1) if (cells := trimmed([cell.strip() for cell in row])))
+    first = list(islice(rows, _LOOKED_AT))
+    start = _header_place([cells for _, cells in first], {word.casefold() for word in header_with})
+    if start is None:
+        raise InputError(f"{name} holds no table with a header and rows. Check that it is the right file.")
+    table = TextTable(first[start][1], [])
+    record(table.changes, "dropped", "line", "above the table", (" ".join(cells) for _, cells in first[:start]))
+    below = [cells for _, cells in first[start + 1 :]]
+    longer = [cells for cells in below if len(cells) == len(table.header) + 1]
+    if 2 * len(longer) > len(below) and table.header[0] and len({cells[0] for cells in below}) == len(below):
+        table.header.insert(0, "")  # R's row names
+    table.header = unique_names(table.header, table.changes)
+    table.rows = _body(chain(first[start + 1 :], rows), table, first[start][1], name)
+    return table
+
+
+def _header_place(rows: list[list[str]], words: set[str]) -> int | None:
+    marked = [place for place, cells in enumerate(rows) if words.intersection(map(str.casefold, cells))]
+    data = [place + 1 for place, cells in enumerate(rows) if cells[0].lower() in ("[data]", "[assay]")]
+    if marked or data:
+        return start if (start := (marked or data)[0]) < len(rows) else None
+    if len(rows) < 2:
+        return None
+    filled = [len(cells) - cells.count("") for cells in rows]
+    width = median_high(filled[len(rows) // 2 :])
+    wide = [place for place in range(len(rows) - 1) if filled[place] >= max(min(2, width), width - 1)]
+    plain = [place for place in wide if not is_comment(rows[place][0]) or rows[place][0] == "#"]
+    if not plain:
+        return None
+    # A header behind a "#" is told from a comment by being as wide as the table, with no words for a first cell.
+    if (above := plain[0] - 1) in wide and len(rows[above]) == width and " " not in rows[above][0]:
+        return above
+    return plain[0]
+
+
+def _body(rows: Iterable[tuple[int, list[str]]], table: TextTable, header: list[str], name: str) -> Iterator[list[str]]:
+    width = len(table.header)
+    for line, cells in rows:
+        if len(cells) == 1 and SECTION.match(cells[0]):
+            record(table.changes, "dropped", "section", "after the table, to the end of the file", cells)
+            return
+        if cells == header or (cells[0].startswith("#") and (len(cells) < width or cells[0].startswith("# "))):
+            record(table.changes, "dropped", "line", "a comment or the header again", [" ".join(cells)])
+        elif len(cells) > width:
+            raise InputError(
+                f"{name}, line {line:,}: row '{cells[0][:60]}' has {len(cells)} cells, but the header has {width}. "
+                "Give every column a name, and put quotes around text that holds the separator."
+            )
+        else:
+            yield cells + [""] * (width - len(cells))
+
+
+def unique_names(header: Iterable[str], changes: list[Change]) -> list[str]:
+    names: dict[str, None] = {}
+    for place, given in enumerate(header, 1):
+        name = given = " ".join(given.split())
+        while not name or name in names:
+            name = f"{name} ({place})" if name else f"column {place}"
+        record(changes, "renamed", "column", "no name of its own", [name] * (name != given))
+        names[name] = None
+    return list(names)

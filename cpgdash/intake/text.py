@@ -1,0 +1,70 @@
+"""Bytes to lines, and lines to cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from charset_normalizer import from_bytes
+
+from cpgdash.errors import InputError
+from cpgdash.intake.archives import Member
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}  # the first wins a tie
+SECTION = re.compile(r'"?\[([A-Za-z ]+)\]"?[\s,;"]*$')
+CHUNK = 1 << 21
+LONGEST_LINE = 100 << 20
+_NOT_ASCII = bytes(range(128, 256))
+
+
+def encoding_of(content: bytes, name: str) -> str:
+    match = from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    if match is None:
+        raise InputError(
+            f"{name} is not text or any other table that can be read. Save it as CSV (UTF-8), xlsx or Parquet."
+        )
+    return match.encoding
+
+
+def chunks(member: Member) -> Iterator[bytes]:
+    """The file as UTF-8, in pieces of whole lines."""
+    encoding = encoding_of(member.stream.peek().rstrip(_NOT_ASCII), member.name)
+    text = None if encoding == "utf_8" else io.TextIOWrapper(member.stream, encoding, "replace", newline="")
+    waiting: list[bytes | memoryview] = []
+    while piece := (text.read(CHUNK).encode() if text else member.stream.read(CHUNK)):
+        cut = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+        if cut:
+            yield b"".join([*waiting, memoryview(piece)[:cut]])
+            waiting = []
+        waiting.append(piece[cut:])
+        if sum(map(len, waiting)) > LONGEST_LINE:
+            raise InputError(
+                f"{member.name} has a line of over 100 MB, so it is no table. Check that it is the matrix."
+            )
+    if rest := b"".join(waiting):
+        yield rest + b"\n"
+
+
+def decoded(line: bytes) -> str:
+    return line.decode(errors="replace").lstrip("\ufeff").rstrip("\r\n")
+
+
+def split(line: str, separator: str) -> list[str]:
+    """A line's cells, without quotes and padding."""
+    line = line.strip(" ") if separator == " " else line
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except csv.Error:  # a cell past csv's size limit, as when the separator is another one
+        return [line]
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """`cells` without the blank ones at their end."""
+    stop = len(cells)
+    while stop and not cells[stop - 1]:
+        stop -= 1
+    return cells[:stop]
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith(("#", "!", '"#', '"!'))

@@ -1,6 +1,7 @@
 """From the files' own values to the dataset's matrix: converted, averaged, turned and joined in one pass."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from cpgdash.intake.scales import to_betas
 def shared_probes(parts: Sequence[Part]) -> pd.Index:
     """The CpGs that every file has, in the first file's order."""
     shared = parts[0].probes.names
-    for before, part in zip(parts, parts[1:], strict=False):
+    for before, part in pairwise(parts):
         if part.probes is not before.probes:
             shared = shared[part.probes.names.get_indexer(shared) >= 0]
         if shared.empty:

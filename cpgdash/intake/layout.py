@@ -139,7 +139,7 @@ def _is_large(values: NDArray) -> bool:
 
 
 def _signal_pairs(kinds: dict[int, tuple[str, str]], values: NDArray, header: list[str]) -> dict[tuple[int, int], str]:
-    """(methylated, unmethylated) columns with their sample. Control samples can have such names too, but not the size."""
+    """(methylated, unmethylated) columns with their sample. Controls may have such names, but not such values."""
     sides: dict[str, dict[str, list[int]]] = {}
     for column, (kind, stem) in kinds.items():
         sides.setdefault(stem, {}).setdefault(kind, []).append(column)

@@ -21,8 +21,9 @@ TAB, LF, CR, SPACE, QUOTE, HASH, BANG, PERCENT, PLUS, COMMA, MINUS, DOT, ZERO, L
 _POWERS = 10.0 ** np.arange(309)
 _WORDS = np.array([int.from_bytes(word.encode()) for word in (*MISSING_NUMBERS, "inf", "-inf")], np.uint64)
 _MEANINGS = np.array([np.nan] * len(MISSING_NUMBERS) + [np.inf, -np.inf])
-_compiled = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-_inlined = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+# Nothing here allocates, and counting references to the arrays (numba's runtime) would double the time for each cell.
+_INNER = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_compiled, _inlined = njit(**_INNER), njit(**_INNER, forceinline=True)
 
 
 @_inlined
@@ -53,7 +54,7 @@ def _number(text: NDArray, start: uint64, mark: int) -> tuple[float, uint64]:
         return 0.0, start
     if text[at] | 32 == E:
         sign = text[at + ONE]
-        after = at + ONE + uint64(sign == MINUS or sign == PLUS)
+        after = at + ONE + uint64(sign in (MINUS, PLUS))
         power, end, _ = _digits(text, after, uint64(0))
         if end > after:
             at = end
@@ -90,7 +91,7 @@ def _unusual(text: NDArray, start: uint64, stop: uint64, p_value: bool) -> float
     if start == stop:
         return np.nan
     sign = text[start]
-    first = start + uint64(sign == PLUS or (p_value and (sign == LESS or sign == MORE)))
+    first = start + uint64(sign == PLUS or (p_value and sign in (LESS, MORE)))
     value, end = _number(text, first, DOT if text[stop] == COMMA else COMMA)
     if end > first:
         if text[stop - ONE] == PERCENT:

@@ -19,8 +19,9 @@ def worksheets(member: Member, limits: Limits) -> dict[str, list[list[str]]]:
     content = member.whole(limits)
     try:
         limits.check("max_whole_gb", 8 * _most_cells(content), member.name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        grids = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # the library's panics are not Exceptions

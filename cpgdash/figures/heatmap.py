@@ -1,0 +1,124 @@
+"""A dendrogram of the samples, over their colour bars, over a heatmap of their betas."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from cpgdash.evaluation.clustering import Tree, cluster
+from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring
+from cpgdash.figures.labels import named_axis, shortened
+from cpgdash.figures.style import BETA_SCALE, MUTED, figure, plain
+from cpgdash.values import imputed
+
+MOST_SAMPLES = 2000
+MOST_ROWS = 200
+_MOST_NAMED = 40
+_TREE, _BAR, _GAP = 110, 18, 4  # heights in pixels
+
+
+def thinning(samples: int, cpgs: int) -> str:
+    """What a caption has to add about a matrix that is too large to draw cell by cell."""
+    fewer = f" It shows {MOST_SAMPLES:,} of the {samples:,} samples, taken at even steps." * (samples > MOST_SAMPLES)
+    return fewer + " Each row is the mean of a few CpGs that behave alike." * (cpgs > MOST_ROWS)
+
+
+def _rows(values: NDArray, probes: NDArray) -> tuple[NDArray, list[str]]:
+    """The heatmap's rows and their names. Where there are too many, neighbours are averaged."""
+    if len(probes) <= MOST_ROWS:
+        return values.T, [shortened(probe, 24) for probe in probes]
+    bands = np.arange(len(probes)) * MOST_ROWS // len(probes)
+    names = [f"mean of {count} CpGs" for count in np.bincount(bands)]
+    return pd.DataFrame(values.T).groupby(bands).mean().to_numpy(), names
+
+
+def _dendrogram(tree: Tree) -> go.Scatter:
+    x, y = (np.c_[part, np.full(len(part), np.nan)].ravel().astype("f4") for part in (tree.positions, tree.heights))
+    line = {"color": MUTED, "width": 1, "simplify": False}
+    return go.Scatter(x=x, y=y, yaxis="y3", mode="lines", line=line, name="Tree", hoverinfo="skip", showlegend=False)
+
+
+def _bar(colouring: Colouring, number: int, foot: float) -> go.Heatmap:
+    if colouring.colours is None:
+        place = colouring.colour_bar(y=1, yanchor="top", len=1 - foot, x=1.02 + 0.08 * number, ypad=0)
+        paint: dict[str, Any] = {"z": colouring.values[None], "colorscale": NUMBER_SCALE, "colorbar": place}
+    else:
+        palette, count = colouring.colours, len(colouring.colours)
+        steps = [[(code + end) / count, colour] for code, colour in enumerate(palette.values()) for end in (0, 1)]
+        codes = pd.Index(list(palette)).get_indexer(colouring.values).astype(np.int32)
+        paint = {"z": codes[None], "colorscale": steps, "zmin": -0.5, "zmax": count - 0.5, "showscale": False}
+    hover = {"text": [colouring.labels()], "hovertemplate": "%{text}<extra></extra>"}
+    return go.Heatmap(y=[number - 0.5, number + 0.5], yaxis="y2", name=plain(colouring.name), **paint, **hover)
+
+
+def _key(colouring: Colouring, legend: str) -> list[go.Scatter]:
+    """A heatmap has no legend of its own, so each class gets a trace without points."""
+    palette = colouring.colours or {}
+    square = {"symbol": "square", "size": 12}
+    return [
+        go.Scatter(
+            x=[None],
+            y=[None],
+            mode="markers",
+            marker=square | {"color": colour},
+            name=shortened(name or BLANK),
+            legend=legend,
+        )
+        for name, colour in (palette.items() if len(palette) <= MOST_IN_LEGEND else ())
+    ]
+
+
+def _legends(bars: Sequence[Colouring]) -> dict[str, Any]:
+    fixed = {"itemclick": False, "itemdoubleclick": False, "orientation": "h", "x": 0}
+    below = {"y": -0.02, "yanchor": "top", "title": shortened(bars[-1].name, 24)}
+    return {"legend": fixed, "legend2": fixed | below}
+
+
+def heatmap(
+    values: NDArray,
+    probes: Sequence[str] | pd.Index,
+    bars: Sequence[Colouring],
+    *,
+    ids: Sequence[str] | NDArray | None = None,
+    distance: str = "euclidean",
+    linkage: str = "ward",
+) -> go.Figure:
+    """`values` has samples in rows, and `bars` one or two colourings. A gap is filled to cluster, and drawn empty."""
+    shown = np.linspace(0, len(values) - 1, min(len(values), MOST_SAMPLES)).round().astype(np.intp)
+    filled = imputed(values[shown])
+    tree, cpgs = cluster(filled, distance=distance, linkage=linkage), cluster(filled.T).order
+    order = shown[tree.order]
+    cells, names = _rows(values[order][:, cpgs], np.asarray(probes)[cpgs])
+    body = int(np.clip(24 * len(names), 160, 600 if len(names) <= _MOST_NAMED else 440))
+    top, foot, total = np.cumsum([body, _BAR * len(bars) + 2 * _GAP, _TREE]).tolist()
+    betas = go.Heatmap(
+        z=cells.astype(np.float32),
+        name="Beta",
+        zmin=0,
+        zmax=1,
+        colorscale=BETA_SCALE,
+        colorbar=Colouring("Beta", cells, None).colour_bar(y=0, yanchor="bottom", len=min(top, 200) / total, ypad=0),
+        hovertemplate="%{x}<br>" * (ids is not None) + "%{y}<br>Beta %{z:.2f}<extra></extra>",
+    )
+    samples = [""] * len(order) if ids is None else [plain(name) for name in np.asarray(ids)[order]]
+    return figure(
+        betas,
+        _dendrogram(tree),
+        *(_bar(bar.of(order), number, foot / total) for number, bar in enumerate(bars)),
+        *(entry for bar, legend in zip(bars, ("legend", "legend2"), strict=False) for entry in _key(bar, legend)),
+        height=total + 50 + 30 * len(bars),
+        xaxis=named_axis(samples, showticklabels=False),
+        yaxis=named_axis(names, downwards=True, domain=[0, top / total], showticklabels=len(names) <= _MOST_NAMED),
+        yaxis2=named_axis(
+            [shortened(bar.name, 20) for bar in bars],
+            downwards=True,
+            domain=[(top + _GAP) / total, (foot - _GAP) / total],
+            fixedrange=True,
+        ),
+        yaxis3={"domain": [foot / total, 1], "visible": False, "range": [0, 1.02 * tree.heights.max(initial=1e-9)]},
+        showlegend=True,
+        **_legends(bars),
+    )

@@ -1,7 +1,19 @@
 """Probe positions, genes, masks and the Gene Ontology."""
 
+from cpgdash.annotation.adding import DOWNLOADS, add_manifest, add_ontology
 from cpgdash.annotation.arrays import guess_array
 from cpgdash.annotation.folder import builtin, load, remove, reopen
 from cpgdash.annotation.lookup import MASKS, Annotation
 
-__all__ = ["MASKS", "Annotation", "builtin", "guess_array", "load", "remove", "reopen"]
+__all__ = [
+    "DOWNLOADS",
+    "MASKS",
+    "Annotation",
+    "add_manifest",
+    "add_ontology",
+    "builtin",
+    "guess_array",
+    "load",
+    "remove",
+    "reopen",
+]

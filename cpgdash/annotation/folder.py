@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from cpgdash import storage
 from cpgdash.annotation.lookup import BUILTIN_RELEASE, Annotation, Source, stored_path
-from cpgdash.errors import InputError
+from cpgdash.errors import InputError, listed
 
 INDEX = "annotation.json"
 
@@ -20,10 +20,7 @@ def builtin() -> Annotation:
 
 def load(folder: str | Path | None) -> Annotation:
     """The built-in annotation, under what was added to `folder`."""
-    if folder is None:
-        return builtin()
-    index = Path(folder).resolve() / INDEX
-    return _checked(index.parent, storage.read_json(index)["sources"] if index.is_file() else [])
+    return builtin() if folder is None else _checked(Path(folder).resolve(), _sources(Path(folder)))
 
 
 def reopen(record: Mapping[str, Any], folder: str | Path | None = None) -> Annotation:
@@ -35,19 +32,30 @@ def reopen(record: Mapping[str, Any], folder: str | Path | None = None) -> Annot
 
 def _checked(folder: Path, sources: list[Source]) -> Annotation:
     for source in sources:
-        if not stored_path(folder, source["kind"], source["id"]).is_file():
+        if not stored_path(folder, source).is_file():
             raise InputError(f"The {source['kind']} '{source['name']}' is no longer in {folder}. Add that file again.")
     return Annotation(folder, tuple(sources))
 
 
+def put_in_use(folder: Path, source: Source) -> Annotation:
+    return _update(folder, source["id"], [source])
+
+
 def remove(folder: str | Path, identifier: str) -> Annotation:
     """Stop using an added file in new runs."""
-    return _update(Path(folder), identifier, [])
+    folder = Path(folder)
+    in_use = [source["id"] for source in _sources(folder)]
+    if identifier not in in_use:
+        raise InputError(f"No added file has the id '{identifier}'. Those in use: {listed(in_use) or 'none'}.")
+    return _update(folder, identifier, [])
+
+
+def _sources(folder: Path) -> list[Source]:
+    return storage.read_json(folder / INDEX)["sources"] if (folder / INDEX).is_file() else []
 
 
 def _update(folder: Path, leaving: str, joining: list[Source]) -> Annotation:
-    index = folder / INDEX
     with FileLock(folder / ".lock"):
-        sources = storage.read_json(index)["sources"] if index.is_file() else []
-        storage.write_json(index, {"sources": [s for s in sources if s["id"] != leaving] + joining}, indent=1)
+        staying = [source for source in _sources(folder) if source["id"] != leaving]
+        storage.write_json(folder / INDEX, {"sources": staying + joining}, indent=1)
     return load(folder)

@@ -32,8 +32,8 @@ class Source(TypedDict):
     detail: str
 
 
-def stored_path(folder: Path, kind: str, identifier: str) -> Path:
-    return folder / f"{kind}-{identifier}.{_SUFFIXES[kind]}"
+def stored_path(folder: Path, source: Source) -> Path:
+    return folder / f"{source['kind']}-{source['id']}.{_SUFFIXES[source['kind']]}"
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,11 @@ class Annotation:
     folder: Path | None = None
     sources: tuple[Source, ...] = ()  # oldest first; the newest has the last word
 
+    def _added(self, kind: str) -> list[Source]:
+        return [source for source in reversed(self.sources) if source["kind"] == kind]
+
     def _paths(self, kind: str, builtin: Path) -> list[Path]:
-        added = [source["id"] for source in reversed(self.sources) if source["kind"] == kind]
-        return [*(stored_path(self.folder, kind, identifier) for identifier in added if self.folder), builtin]
+        return [*(stored_path(self.folder, source) for source in self._added(kind) if self.folder), builtin]
 
     @property
     def _tables(self) -> list[Path]:
@@ -104,11 +106,13 @@ class Annotation:
             unknown = pc.and_not(unknown, pc.starts_with(ids, "chr"))
         if not unknown.true_count:
             return None
-        kept = f"{unknown.true_count:,} of this dataset's {counted(len(ids), 'probe')}"
-        reach = f"cannot cover {array}, and may miss" if array else "on another platform it cannot check"
-        remedy = " Add the array's manifest to cover them." if name == "sex" else ""
-        lead = f"The {MASKS[name]} mask is complete for 450K and EPIC v1 only{': it' if array else ';'}"
-        return f"{lead} {reach} {kept}, which are kept.{remedy}"
+        fit = f"It cannot cover the {array} array." if array else "This dataset's array is not known."
+        unchecked = f"{unknown.true_count:,} of {counted(len(ids), 'probe')}"
+        remedy = " Add the array's manifest to check them." if name == "sex" else ""
+        return (
+            f"The {MASKS[name]} mask is complete for 450K and EPIC v1 only. {fit} "
+            f"Probes that it has no record of are kept: {unchecked}.{remedy}"
+        )
 
     def coverage(self, probes: Probes) -> dict[str, Any]:
         """How many of the probes have a known position, and how many a gene."""
@@ -124,8 +128,8 @@ class Annotation:
 
     def record(self) -> dict[str, Any]:
         """What a run keeps, to say which annotation it used and to `reopen` it."""
-        manifests = [f"{s['name']} ({s['detail']})" for s in reversed(self.sources) if s["kind"] == "manifest"]
-        ontologies = [f"{s['name']} ({s['detail']})" for s in reversed(self.sources) if s["kind"] == "ontology"]
+        manifests = [f"{s['name']} ({s['detail']})" for s in self._added("manifest")]
+        ontologies = [f"{s['name']} ({s['detail']})" for s in self._added("ontology")]
         probes = ", then ".join([*manifests, "the built-in table (hg19, RefSeq genes, UCSC islands)"])
         ontology = ontologies[0] if ontologies else "the release of 2022-07-01"
         return {

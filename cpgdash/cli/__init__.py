@@ -4,8 +4,10 @@ import sys
 
 import typer
 
+from cpgdash.cli.annotate import annotate
 from cpgdash.cli.backup import backup
 from cpgdash.cli.inspect import inspect
+from cpgdash.cli.predict import predict
 from cpgdash.cli.run import run
 from cpgdash.cli.serve import serve
 from cpgdash.cli.simulate import simulate
@@ -29,6 +31,8 @@ def _commands() -> None:
 app.command()(serve)
 app.command()(inspect)
 app.command()(run)
+app.command()(predict)
+app.command()(annotate)
 app.command()(simulate)
 app.command()(backup)
 app.command()(worker)

@@ -100,10 +100,11 @@ def _moments(betas: NDArray, subjects: NDArray) -> NDArray:
 
 
 def _far_beyond(seen: NDArray, cpgs: int) -> float:
-    """A margin past nearly all training samples, and no less than normal scatter reaches once in a thousand."""
+    """Past 99% of the training samples and of normal scatter, by a margin that is wider when they were few."""
     from scipy.special import chdtri
 
-    limit = max(1.25 * np.quantile(seen, 0.99), np.sqrt(chdtri(cpgs, 0.001) / cpgs))
+    margin = 1 + 2 / np.sqrt(len(seen))
+    limit = margin * max(np.quantile(seen, 0.99), np.sqrt(chdtri(cpgs, 0.01) / cpgs))
     return float(np.ceil(limit * 10) / 10)
 
 

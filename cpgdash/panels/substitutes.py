@@ -5,6 +5,7 @@ covariance, all swaps follow from one inverse: a rank-one update takes a CpG out
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,25 +15,34 @@ from cpgdash.training import Training
 
 SHRINKAGE = 0.1  # of the correlations towards zero
 MOST_CANDIDATES = 5_000
+LUCK = 3.0  # standard errors
 # What `cost` means, by whether the outcome is numeric.
 SUBSTITUTE_COST = {
     False: "Added error, in points (estimated on the training samples)",
     True: "Added error, in the outcome's unit (estimated on the training samples)",
 }
 
-Error = Callable[[NDArray], NDArray]  # squared Mahalanobis lengths, one row per contrast -> the expected error
+
+@dataclass(frozen=True)
+class _Normal:
+    """The candidates under the normal model. A contrast is a pair of classes, or the numeric outcome."""
+
+    residuals: NDArray  # samples x candidates, each column of length 1
+    contrasts: NDArray  # contrasts x candidates, in standard deviations
+    standard_errors: NDArray  # of each contrast
+    error: Callable[[NDArray], NDArray]  # squared Mahalanobis lengths, a row per contrast -> the expected error
 
 
 def find_substitutes(training: Training, panel: Sequence[int], *, count: int = 3) -> dict[str, list[dict[str, Any]]]:
     """For each of the panel's columns, the cheapest other candidates; the most alike first where costs are equal."""
     assert training.probes is not None
-    residuals, contrasts, error = (_for_numbers if training.numeric else _for_classes)(training)
+    model = (_for_numbers if training.numeric else _for_classes)(training)
     chosen = np.asarray(panel, np.intp)
-    strongest = np.argsort(-np.square(contrasts).sum(axis=0), kind="stable")
+    strongest = np.argsort(-np.square(model.contrasts).sum(axis=0), kind="stable")
     others = strongest[~np.isin(strongest, chosen)][:MOST_CANDIDATES]
     unit = _unit_columns(training.values[:, np.r_[chosen, others]])[0]
     alike = unit[:, : len(chosen)].T @ unit[:, len(chosen) :]
-    costs = np.maximum(swap_costs(residuals, contrasts, error, chosen, others), 0)
+    costs = np.maximum(_swap_costs(model, chosen, others), 0)
     scale = float(training.outcome.std()) if training.numeric else 100.0
     decimals = 3 - int(np.floor(np.log10(scale or 1) + 0.5))
     costs = (costs * scale).round(decimals)
@@ -45,8 +55,9 @@ def find_substitutes(training: Training, panel: Sequence[int], *, count: int = 3
     }
 
 
-def swap_costs(residuals: NDArray, contrasts: NDArray, error: Error, panel: NDArray, others: NDArray) -> NDArray:
+def _swap_costs(model: _Normal, panel: NDArray, others: NDArray) -> NDArray:
     """The rise in error when each of `panel` (rows) gives way to each of `others` (columns)."""
+    residuals, contrasts, error = model.residuals, model.contrasts, model.error
     own = residuals[:, panel].astype(np.float64)
     inverse = np.linalg.inv((1 - SHRINKAGE) * own.T @ own + SHRINKAGE * np.eye(len(panel)))
     shared = (1 - SHRINKAGE) * own.T @ residuals[:, others]
@@ -55,6 +66,9 @@ def swap_costs(residuals: NDArray, contrasts: NDArray, error: Error, panel: NDAr
     lengths = np.sum(weights * contrasts[:, panel], axis=1, keepdims=True)
     new_signal = contrasts[:, others] - weights @ shared
     new_noise = 1 - np.sum(shared * slopes, axis=0)
+    # The best of thousands looks good by luck, so what a candidate adds to the whole panel counts only beyond luck.
+    luck = LUCK * np.outer(model.standard_errors, np.sqrt(new_noise))
+    new_signal -= np.clip(new_signal, -luck, luck)
     costs = np.empty((len(panel), len(others)))
     for out, precision in enumerate(np.diag(inverse)):
         signal = new_signal + np.outer(weights[:, out], slopes[out] / precision)
@@ -71,7 +85,7 @@ def _unit_columns(values: NDArray) -> tuple[NDArray, NDArray]:
     return centred, lengths
 
 
-def _for_classes(training: Training) -> tuple[NDArray, NDArray, Error]:
+def _for_classes(training: Training) -> _Normal:
     from scipy.special import log_ndtr
 
     present, codes = np.unique(training.outcome, return_inverse=True)
@@ -85,10 +99,11 @@ def _for_classes(training: Training) -> tuple[NDArray, NDArray, Error]:
         """The mean over classes of the chance to lose against any other class."""
         return 1 - np.exp(involved @ log_ndtr(np.sqrt(np.maximum(squared, 0)) / 2)).mean(axis=0)
 
-    return residuals, np.sqrt(1 - SHRINKAGE) * contrasts, error
+    standard_errors = np.sqrt((1 / np.bincount(codes)) @ involved)
+    return _Normal(residuals, np.sqrt(1 - SHRINKAGE) * contrasts, standard_errors, error)
 
 
-def _for_numbers(training: Training) -> tuple[NDArray, NDArray, Error]:
+def _for_numbers(training: Training) -> _Normal:
     unit = _unit_columns(training.values)[0]
     outcome = _unit_columns(training.outcome[:, None].astype(np.float64))[0].astype(unit.dtype)
 
@@ -96,4 +111,5 @@ def _for_numbers(training: Training) -> tuple[NDArray, NDArray, Error]:
         """The mean absolute error, in standard deviations of the outcome."""
         return np.sqrt(np.maximum(1 - explained[0], 0) * 2 / np.pi)
 
-    return unit, np.sqrt(1 - SHRINKAGE) * (outcome.T @ unit).astype(np.float64), error
+    correlations = np.sqrt(1 - SHRINKAGE) * (outcome.T @ unit).astype(np.float64)
+    return _Normal(unit, correlations, np.sqrt([1 / len(unit)]), error)

@@ -1,0 +1,31 @@
+"""`cpgdash annotate`: add a manifest or a newer Gene Ontology to a folder that runs can name."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from cpgdash.errors import InputError
+
+
+def annotate(
+    folder: Annotated[Path, Argument(help="The folder to give to 'run --annotation'.")],
+    manifest: Annotated[Path | None, Option(metavar="FILE", help="An Illumina or Zhou lab manifest.")] = None,
+    obo: Annotated[Path | None, Option(metavar="FILE", help="The Gene Ontology's terms.")] = None,
+    gaf: Annotated[Path | None, Option(metavar="FILE", help="The genes on those terms.")] = None,
+    remove: Annotated[str | None, Option(metavar="ID", help="Stop using an added file in new runs.")] = None,
+) -> None:
+    """Add a manifest or a Gene Ontology, and list what the folder holds."""
+    from cpgdash import annotation
+
+    if (obo is None) != (gaf is None):
+        raise InputError("An ontology needs both its terms and its genes. Give --obo and --gaf together.")
+    if remove:
+        annotation.remove(folder, remove)
+    if manifest:
+        annotation.add_manifest(folder, manifest)
+    if obo and gaf:
+        annotation.add_ontology(folder, obo, gaf)
+    lines = [f"{source['id']}  {source['name']}: {source['detail']}" for source in annotation.load(folder).sources]
+    typer.echo("\n".join(lines) or "Nothing was added to this folder: runs use the built-in annotation.")

@@ -1,0 +1,26 @@
+"""A small study whose classes differ in every CpG."""
+
+import numpy as np
+import pandas as pd
+
+from cpgdash import intake, panels
+
+PROBES = ["cg90000001", "cg90000002", "cg90000003", "cg05575921", "cg90000005"]
+CLASSES = ("healthy", "early", "late")
+MEANS = np.array([[0.2, 0.8, 0.3, 0.5, 0.1], [0.5, 0.5, 0.3, 0.8, 0.3], [0.8, 0.2, 0.7, 0.5, 0.5]])
+
+
+def draw(samples=60, seed=0):
+    outcome = np.arange(samples) % 3
+    return np.clip(MEANS[outcome] + np.random.default_rng(seed).normal(0, 0.04, (samples, 5)), 0, 1), outcome
+
+
+def frozen(scale="m", *, numeric=False):
+    betas, outcome = draw()
+    if numeric:
+        return panels.freeze(PROBES, betas, 20.0 + 30 * outcome, (), scale, target="age")
+    return panels.freeze(PROBES, betas, outcome, CLASSES, scale, target="stage")
+
+
+def dataset(betas, probes=PROBES, **columns):
+    return intake.from_arrays(betas.T, probes, pd.DataFrame(columns, index=[f"s{row}" for row in range(len(betas))]))

@@ -1,1 +1,5 @@
-"""Launching, queueing, cancelling and resuming."""
+"""Launching, queueing, cancelling and resuming imports and runs."""
+
+from cpgdash.jobs.dispatcher import LAUNCH, Dispatcher
+
+__all__ = ["LAUNCH", "Dispatcher"]

@@ -1,0 +1,52 @@
+// What every page shares: the tab's title, downloads of figures and tables, and word of a lost connection.
+(() => {
+  // Before the first paint, so that a dark page does not flash white.
+  const chosen = localStorage.getItem("mantine-color-scheme-value");
+  const dark = chosen === "dark" || (chosen !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
+  document.documentElement.dataset.mantineColorScheme = dark ? "dark" : "light";
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    shell: {
+      setTitle(title) {
+        document.title = title;
+      },
+    },
+  };
+
+  const plainFetch = window.fetch;
+  window.fetch = async (...request) => {
+    let response;
+    try {
+      response = await plainFetch(...request);
+      if (response.status === 401) location.reload(); // the session has ended: this leads to the sign-in page
+      return response;
+    } finally {
+      document.body.toggleAttribute("data-offline", !response || [502, 503, 504].includes(response.status));
+    }
+  };
+
+  function saveFigure(holder, format) {
+    const plot = holder.querySelector(".js-plotly-plot");
+    if (!plot) return;
+    const size = { width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? 3 : 1 };
+    window.Plotly.downloadImage(plot, { format, filename: holder.dataset.name, setBackground: "opaque", ...size });
+  }
+
+  // A spreadsheet would run text that starts like a formula.
+  const asText = (value) => (typeof value === "string" && /^\s*[=+\-@]/.test(value) && isNaN(value) ? `'${value}` : value);
+
+  function saveTable(holder) {
+    window.dash_ag_grid.getApi(holder.dataset.grid).exportDataAsCsv({
+      fileName: `${holder.dataset.name}.csv`,
+      processCellCallback: ({ value }) => asText(value),
+      processHeaderCallback: ({ column, api }) => asText(api.getDisplayNameForColumn(column, "csv")),
+    });
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const format = target.closest("[data-save]")?.dataset.save;
+    if (format === "csv") saveTable(target.closest("[data-name]"));
+    else if (format) saveFigure(target.closest("[data-name]"), format);
+  });
+})();

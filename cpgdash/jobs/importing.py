@@ -1,0 +1,71 @@
+"""The work of an import job."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from cpgdash import intake
+from cpgdash.errors import InputError
+from cpgdash.intake.demo import glioma_files
+from cpgdash.jobs.job import Job, problem
+from cpgdash.storage import PARTIAL, atomic_folder
+from cpgdash.workspace import StoredDataset, StoredRun
+from cpgdash.workspace.sweeping import remove
+
+
+def _simulated_files(job: Job, dataset: StoredDataset) -> tuple[Path, Path]:
+    from cpgdash.simulation import Recipe, write_study
+    from cpgdash.simulation.files import FILES
+
+    folder = dataset.folder / "simulated"
+    if not folder.exists():
+        with atomic_folder(folder) as scratch:
+            write_study(
+                Recipe(**dataset.record["recipe"]), scratch, report=lambda share: job.report(share, stage="Simulating")
+            )
+    return folder / FILES[0], folder / FILES[1]
+
+
+def _files(job: Job, dataset: StoredDataset) -> tuple[list[Path], Path | None]:
+    kept = dataset.record["sheet_file"]
+    sheet = dataset.original(kept) if kept else None
+    if dataset.demo is None:
+        return [dataset.original(name) for name in dataset.record["matrix_files"]], sheet
+    matrix, own_sheet = glioma_files() if dataset.demo == "glioma" else _simulated_files(job, dataset)
+    return [matrix], sheet or own_sheet
+
+
+def _add_sheet(folder: Path, sheet: Path | None, options: intake.ImportOptions) -> dict[str, Any] | None:
+    """A sheet that does not fit costs no second reading of the matrix: the problem is kept, for the page to show."""
+    try:
+        if sheet and max(intake.sheet_versions(folder)) == 0:
+            intake.add_sheet(folder, sheet, options=options)
+    except InputError as error:
+        return problem(error)
+    return None
+
+
+def _drop_unused_readings(dataset: StoredDataset) -> None:
+    runs = filter(None, (StoredRun.find(dataset.workspace, run_id) for run_id in dataset.run_ids()))
+    used = {dataset.record["reading"], *(run.inputs["reading"] for run in runs if run.record["inputs"])}
+    for folder in set((dataset.folder / "readings").glob("*")) - {dataset.reading_folder(number) for number in used}:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def import_dataset(job: Job) -> None:
+    dataset = StoredDataset(job.item.workspace, job.item.id, editable=True)
+    wanted = dataset.record["wanted"]
+    folder = dataset.reading_folder(wanted)
+    for scratch in [*folder.parent.glob(f".*{PARTIAL}"), *dataset.folder.glob(f".simulated.*{PARTIAL}")]:
+        remove(scratch)  # of a job that was killed, and as large as the matrix
+    job.report(0, stage="Opening the files")
+    matrices, sheet = _files(job, dataset)
+    if not folder.exists():
+        config = dataset.workspace.config
+        intake.read(
+            matrices, options=dataset.options, folder=folder, report=job.report, limits=config, threads=config.threads
+        )
+    sheet_problem = _add_sheet(folder, sheet, dataset.options)
+    with dataset.editing() as record:
+        record.update(reading=wanted, sheet_problem=sheet_problem)
+    _drop_unused_readings(dataset)

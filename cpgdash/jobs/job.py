@@ -1,0 +1,102 @@
+"""One try at one import or run: it records its state and progress, and stops when its ticket is torn up."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from cpgdash.errors import Cancelled, InputError
+from cpgdash.intake import Ambiguous
+from cpgdash.workspace import Status, Work
+from cpgdash.workspace.disk import is_disk_full
+from cpgdash.workspace.faults import explain, log
+from cpgdash.workspace.leases import is_redis_down
+from cpgdash.workspace.work import State
+
+MOST_DEATHS = 5
+REPORT_SECONDS = 0.4
+GRACE_SECONDS = 5  # for a cancelled job that is in a call which does not report, such as a compilation
+KILLER = (
+    f"Its process was killed {MOST_DEATHS} times in a row without getting any further, most likely for lack of memory, "
+    "so it is not restarted by itself. Use fewer samples or CpGs, or resume it when the server is less busy."
+)
+
+
+def problem(error: InputError) -> dict[str, Any]:
+    """An error in the fields of `Status`."""
+    if isinstance(error, Ambiguous):
+        return {"error": error.question, "setting": error.option, "choices": error.choices}
+    return {"error": str(error), "setting": error.setting, "choices": {}}
+
+
+class Job:
+    """Made only while the item's lease is held."""
+
+    def __init__(self, item: Work, ticket: str) -> None:
+        self.item, self.ticket = item, ticket
+        self._written = 0.0
+        self._ended = threading.Event()
+        self._lock = threading.Lock()
+        before = item.read_status()
+        if before.ticket == ticket:
+            before.deaths += before.state == "running"
+        self.status = before if before.ticket == ticket else Status(ticket, "running", started=time.time())
+
+    def check(self) -> None:
+        if not self.item.queue.has(self.ticket):
+            raise Cancelled
+
+    def report(self, share: float, **progress: Any) -> None:
+        self.check()
+        with self._lock:
+            if progress.get("done", 0) > self.status.progress.get("done", 0):
+                self.status.deaths = 0
+            self.status.progress |= {"share": share, **progress}
+            if time.monotonic() - self._written > REPORT_SECONDS:
+                self._written = time.monotonic()
+                with suppress(PermissionError):  # Windows, while a page is reading the file
+                    self.item.write_status(self.status)
+
+    def _watch(self) -> None:
+        """Stop the process if the job does not heed a cancellation, or if someone else may have been given its work."""
+        while not self._ended.wait(0.5):
+            if self.item.workspace.leases.lost.is_set():
+                os._exit(1)
+            if not self.item.queue.has(self.ticket) and not self._ended.wait(GRACE_SECONDS):
+                os._exit(1)
+
+    def _end(self, state: State, **fields: Any) -> None:
+        self.status = Status(**vars(self.status) | {"state": state, "ended": time.time()} | fields)
+        self.item.write_status(self.status)
+        self.item.queue.remove(self.ticket)
+        log.info("%s %s: %s", self.item.noun, self.item.id, state)
+
+    def _try(self, work: Callable[["Job"], None]) -> None:
+        try:
+            self.item.write_status(self.status)
+            log.info("%s %s: started", self.item.noun, self.item.id)
+            work(self)
+        except Cancelled:
+            self._end("cancelled")
+        except InputError as error:
+            self._end("question" if isinstance(error, Ambiguous) else "failed", **problem(error))
+        except Exception as error:
+            if is_redis_down(error) or (is_disk_full(error) and not self.item.workspace.has_room()):
+                raise  # no fault of this job: it keeps its ticket, and carries on when it can
+            self._end("failed", error=explain(error, self.item.workspace.config))
+        else:
+            self._end("finished")
+
+    def perform(self, work: Callable[["Job"], None]) -> None:
+        if self.status.state != "running":  # killed between its last word and giving back its ticket
+            self.item.queue.remove(self.ticket)
+        elif self.status.deaths >= MOST_DEATHS:
+            self._end("failed", error=KILLER)
+        else:
+            threading.Thread(target=self._watch, daemon=True).start()
+            try:
+                self._try(work)
+            finally:
+                self._ended.set()

@@ -1,0 +1,60 @@
+"""Dash's background managers, changed so that a job belongs to the queue and not to the tab that launched it."""
+
+import secrets
+import shutil
+import tempfile
+from typing import Any
+
+from dash import DiskcacheManager
+from diskcache import Cache
+
+from cpgdash.jobs.processes import Children
+from cpgdash.jobs.working import WORK, slots, startable
+from cpgdash.workspace import Workspace
+
+
+class Detached:
+    """The stock managers kill a job when its callback fires again, and lose it on reload. Here the tab lets go at once,
+    and pages follow the job through its folder."""
+
+    def terminate_job(self, job: Any) -> None:
+        """A job stops when its ticket is torn up."""
+
+    def job_running(self, job: Any) -> bool:
+        return False
+
+    def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> str:
+        """The browser's arguments, cookies and headers go no further than this."""
+        self.summon(job_fn)
+        return key
+
+    def summon(self, job_fn: Any) -> None:
+        """See that there are processes for the work that waits."""
+        raise NotImplementedError
+
+
+class LocalManager(Detached, DiskcacheManager):
+    def __init__(self, home: Workspace) -> None:
+        self._home, self.children = home, Children()
+        # diskcache unpickles what it reads, so its folder is private, and nothing in it has to last.
+        super().__init__(Cache(tempfile.mkdtemp(prefix="cpgdash-jobs-")), expire=60)
+
+    def _shortfall(self, kind: str) -> int:
+        waiting = len(list(startable(self._home, kind)))
+        busy = sum(map(self._home.leases.held, slots(self._home, kind))) if waiting else 0
+        starting = max(0, self.children.count(kind) - busy)
+        return min(waiting, self._home.config.slots - busy) - starting
+
+    def summon(self, job_fn: Any) -> None:
+        with self.children.lock:
+            for kind in WORK:
+                for _ in range(self._shortfall(kind)):
+                    arguments = [self._home.config.model_dump_json(), kind]
+                    self.children.add(
+                        kind, DiskcacheManager.call_job_fn(self, secrets.token_hex(), job_fn, arguments, {})
+                    )
+
+    def close(self) -> None:
+        self.children.stop()
+        self.handle.close()
+        shutil.rmtree(self.handle.directory, ignore_errors=True)

@@ -1,0 +1,72 @@
+"""The processes in which jobs run: how they start, and how they never outlive whoever started them."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+import multiprocess
+import psutil
+
+from cpgdash.workspace.faults import start_logging
+
+# A child forked from a process that has used threads hangs, and keeps the server's port. So children come from a clean
+# process that has only imported these (Linux), or start from nothing.
+PRELOADED = ["cpgdash.jobs.working", "numba", "scipy.stats"]
+
+
+class Children:
+    """The job processes that this process started, by the kind of work they do."""
+
+    def __init__(self) -> None:
+        multiprocess.set_start_method("forkserver" if sys.platform == "linux" else "spawn", force=True)
+        if sys.platform == "linux":
+            multiprocess.set_forkserver_preload(PRELOADED)
+        self._kinds: dict[int, str] = {}
+        self.lock = threading.RLock()
+
+    def add(self, kind: str, pid: int) -> None:
+        self._kinds[pid] = kind
+
+    def start(self, kind: str, target: object, *arguments: str) -> None:
+        with self.lock:
+            process = multiprocess.Process(target=target, args=arguments)
+            process.start()
+            self.add(kind, process.pid)
+
+    def _living(self) -> list[multiprocess.Process]:
+        living = [child for child in multiprocess.active_children() if child.pid in self._kinds]  # this also reaps
+        self._kinds = {child.pid: self._kinds[child.pid] for child in living}
+        return living
+
+    def count(self, kind: str) -> int:
+        with self.lock:
+            return sum(self._kinds[child.pid] == kind for child in self._living())
+
+    def stop(self) -> None:
+        with self.lock:
+            for child in self._living():
+                child.kill()
+                child.join()
+
+
+def _follow_parent() -> None:
+    multiprocess.parent_process().join()
+    os._exit(1)
+
+
+def become_child() -> None:
+    """End with the parent, leave Ctrl-C to it, and let it go first when cores are short."""
+    start_logging()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    with suppress(psutil.AccessDenied):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+
+
+def warm_kernels() -> None:
+    from cpgdash.analysis import warm_up
+
+    become_child()
+    warm_up()

@@ -1,0 +1,49 @@
+"""The app factory."""
+
+from dash import Dash
+from flask import Flask
+
+from cpgdash import jobs
+from cpgdash.resources import ASSETS
+from cpgdash.web import guard, router, routes, sign_in
+from cpgdash.web.components import controls, progress
+from cpgdash.web.context import notify, url, workspace
+from cpgdash.web.frame import INDEX, frame
+from cpgdash.workspace import Workspace
+from cpgdash.workspace.faults import explain
+
+LARGEST_REQUEST = 32 << 20  # uploads come in chunks of a quarter of this
+
+
+def _show_error(error: Exception) -> None:
+    notify(explain(error, workspace().config), error=True)
+
+
+def create_app(home: Workspace, dispatcher: jobs.Dispatcher) -> Dash:
+    """The dashboard over one workspace. `app.server` is its WSGI application."""
+    server = Flask(__name__, static_folder=None)
+    server.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
+    server.jinja_env.globals["url"] = url
+    app = Dash(
+        __name__,
+        server=server,
+        title="cpgdash",
+        update_title="",
+        index_string=INDEX.replace("LOGO", f"{home.config.prefix}assets/logo.svg"),
+        assets_folder=str(ASSETS),
+        url_base_pathname=home.config.prefix,
+        suppress_callback_exceptions=True,
+        background_callback_manager=dispatcher.manager,
+        on_error=_show_error,
+        add_log_handler=False,
+        use_async=False,
+        enable_mcp=False,
+        shared_storage=None,
+    )
+    server.extensions.update(workspace=home, dash=app)
+    app.layout = frame
+    dispatcher.register(app)
+    sign_in.register(app, home)
+    for part in (routes, controls, progress, router, guard):
+        part.register(app)
+    return app

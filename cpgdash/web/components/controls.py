@@ -1,0 +1,112 @@
+"""Buttons that act on a dataset, a run or a saved panel: share, rename, delete, restore, cancel and resume."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import MATCH, Dash, Input, Output, State, ctx
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from cpgdash.web.components.basics import icon
+from cpgdash.web.context import access, go_to, launch, notify, reload_page
+from cpgdash.workspace import Item
+from cpgdash.workspace.items import LONGEST_NAME
+
+# Each action's label and icon. `_act` says what they do.
+ACTIONS = {
+    "share": ("Share with the lab", "people"),
+    "unshare": ("Make private", "lock"),
+    "delete": ("Delete", "bin"),
+    "restore": ("Restore", "restore"),
+    "cancel": ("Cancel", "close"),
+    "resume": ("Resume", "play"),
+}
+LISTS = {"datasets": "/", "runs": "/runs", "panels": "/panels"}
+
+
+def part_id(part: str, item: Item | None = None) -> dict[str, Any]:
+    """The id of one part of an item's controls; without an item, the pattern that matches that part of any."""
+    return {"part": part, "kind": item.kind if item else MATCH, "item": item.id if item else MATCH}
+
+
+def action_button(item: Item, action: str, **props: Any) -> Component:
+    label, picture = ACTIONS[action]
+    look = {"children": label, "variant": "default", "leftSection": icon(picture)} | props
+    return dmc.Button(id=part_id("action", item) | {"action": action}, **look)
+
+
+def ownership(item: Item) -> Component | None:
+    """Whose it is, or that it is shared; nothing for one's own private item."""
+    if not item.editable:
+        return dmc.Badge(f"Shared by {item.owner or 'an administrator'}", color="gray")
+    return dmc.Badge("Shared with the lab", color="gray") if item.shared else None
+
+
+def item_controls(item: Item, *, size: str = "sm") -> Component:
+    """Share, rename and delete, for its owner."""
+    if not item.editable:
+        return dmc.Group([ownership(item)])
+    look: dict[str, Any] = {"variant": "subtle", "color": "gray", "size": size, "px": "xs"}
+    first: dict[str, Any] = {"maxLength": LONGEST_NAME, "data-autofocus": True}
+    form = [
+        dmc.TextInput(id=part_id("name", item), label="Name", value=item.name, inputProps=first),
+        dmc.Group(dmc.Button("Save", id=part_id("save-name", item)), justify="flex-end", mt="md"),
+    ]
+    controls = [
+        action_button(item, "unshare" if item.shared else "share", **look) if access().user.name else None,
+        dmc.Button("Rename", id=part_id("rename", item), leftSection=icon("edit"), **look),
+        action_button(item, "delete", **look),
+        dmc.Modal(form, id=part_id("renaming", item), title=f"Rename this {item.noun}"),
+    ]
+    return dmc.Group(controls, gap=2)
+
+
+def _act(item: Any, action: str, pathname: str) -> None:
+    match action:
+        case "share" | "unshare":
+            item.share(action == "share")
+        case "delete":
+            item.delete()
+            notify(f"'{item.name}' is in the bin. You can restore it on the Storage page.")
+            if item.id in pathname:
+                return go_to(LISTS[item.kind])
+        case "restore":
+            item.restore()
+        case "cancel" if item.kind != "panels":
+            item.cancel()
+        case "resume" if item.kind != "panels":
+            item.enqueue()
+            launch()
+    return reload_page()
+
+
+def register(app: Dash) -> None:
+    button = part_id("action") | {"action": MATCH}
+
+    @app.callback(
+        Output(button, "loading"), Input(button, "n_clicks"), State("location", "pathname"), prevent_initial_call=True
+    )
+    def act(clicks: int | None, pathname: str) -> bool:
+        if not clicks:
+            raise PreventUpdate
+        pressed = ctx.inputs_list[0]["id"]
+        item = access().item(pressed["kind"], pressed["item"], binned=pressed["action"] == "restore")
+        _act(item, pressed["action"], pathname)
+        return False
+
+    @app.callback(
+        Output(part_id("renaming"), "opened"),
+        Input(part_id("rename"), "n_clicks"),
+        Input(part_id("save-name"), "n_clicks"),
+        Input(part_id("name"), "n_submit"),
+        State(part_id("name"), "value"),
+        prevent_initial_call=True,
+    )
+    def rename(_opened: int, _saved: int, _entered: int, name: str) -> bool:
+        pressed = ctx.triggered_id
+        if not pressed or not ctx.triggered[0]["value"]:
+            raise PreventUpdate
+        if pressed["part"] != "rename":
+            access().item(pressed["kind"], pressed["item"]).rename(name)
+            reload_page()
+        return pressed["part"] == "rename"

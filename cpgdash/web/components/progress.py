@@ -1,0 +1,131 @@
+"""Following an import or a run: its state, progress and live curve, with buttons to cancel and resume."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from cpgdash.figures.live import live_curve
+from cpgdash.web.components.basics import alert, card
+from cpgdash.web.components.controls import action_button, part_id
+from cpgdash.web.components.graph import graph
+from cpgdash.web.components.words import duration
+from cpgdash.web.context import access, reload_page
+from cpgdash.workspace import NotAllowed, StoredRun, Work
+from cpgdash.workspace.disk import DISK_FULL
+from cpgdash.workspace.home import WORKER_ALIVE
+
+POLL_MS = 700
+_STATES = {
+    "queued": ("Waiting", "gray"),
+    "running": ("Running", "indigo"),
+    "interrupted": ("Interrupted", "yellow"),
+    "cancelled": ("Cancelled", "gray"),
+    "failed": ("Failed", "red"),
+    "question": ("Needs an answer", "yellow"),
+    "finished": ("Finished", "green"),
+}
+_IMPORT_WORDS = {"running": "Importing", "finished": "Ready"}
+
+
+def state_badge(item: Work) -> Component:
+    label, colour = _STATES[item.state]
+    words = _IMPORT_WORDS.get(item.state, label) if item.kind == "datasets" else label
+    return dmc.Badge(words, color=colour, styles={"label": {"overflow": "visible"}})
+
+
+def _why_waiting(item: Work) -> str:
+    home = item.workspace
+    if not home.has_room():
+        return f"{DISK_FULL.partition('.')[0]}. This carries on once there is room: see the Storage page."
+    if isinstance(item, StoredRun) and not item.startable:
+        return f"Importing the dataset ({item.dataset.status.progress.get('share', 0):.0%})"
+    if home.config.redis and not home.leases.held(WORKER_ALIVE):
+        return "Waiting for a worker. If none answers, ask the administrator to start one."
+    if item.state == "interrupted":
+        return "Its process was stopped. It carries on by itself, and what was finished is kept."
+    place = item.place()
+    return "Starting" if place is None else f"Number {place} in the queue"
+
+
+def doing(item: Work) -> str:
+    """What a pending item is at, in a few words."""
+    return item.status.progress.get("stage", "Starting") if item.state == "running" else _why_waiting(item)
+
+
+def progress_bar(item: Work, *, size: str = "lg") -> Component:
+    share, running = item.status.progress.get("share", 0), item.state == "running"
+    named: dict[str, Any] = {"aria-label": "Progress"}
+    section = dmc.ProgressSection(
+        value=round(100 * share, 1), color="indigo" if running else "gray", animated=running, **named
+    )
+    return dmc.ProgressRoot(section, size=size, transitionDuration=POLL_MS)
+
+
+def _live(item: Work) -> Component:
+    progress = item.status.progress
+    left = progress.get("seconds_left") if item.state == "running" else None
+    figures = [
+        f"{progress.get('share', 0):.0%}",
+        f"{progress['done']:,} of {progress['total']:,} steps" if "total" in progress else None,
+        f"about {duration(left)} left" if left else None,
+    ]
+    words = dmc.Group([state_badge(item), dmc.Text(doing(item), fw=550)], gap="sm")
+    return dmc.Stack(
+        [words, progress_bar(item), dmc.Text(" · ".join(filter(None, figures)), c="dimmed", size="sm")], gap="xs"
+    )
+
+
+def _stopped(item: Work) -> Component:
+    again = "Try again" if item.state == "failed" else "Resume"
+    resume = action_button(item, "resume", children=again, mt="sm", size="xs") if item.editable else None
+    if item.state == "failed":
+        return alert(
+            [html.Div(item.status.error), resume], title=f"This {'run' if item.kind == 'runs' else 'import'} failed"
+        )
+    kept = (
+        "Its finished folds are kept, so it can carry on from there." if item.kind == "runs" else "Its files are kept."
+    )
+    return alert([html.Div(kept), resume], title="Cancelled", tone="info")
+
+
+def job_panel(item: Work) -> Component | None:
+    """Nothing for work that is finished or has a question. The page is drawn again when pending work ends."""
+    if not item.pending:
+        return _stopped(item) if item.state in ("failed", "cancelled") else None
+    row = [
+        html.Div(_live(item), id=part_id("live", item), style={"flex": 1}),
+        action_button(item, "cancel") if item.editable else None,
+    ]
+    return card(
+        dmc.Group(row, gap="xl"),
+        html.Div(
+            graph(name="search so far", id=part_id("curve", item), height=320),
+            id=part_id("curve-box", item),
+            hidden=True,
+        ),
+        dcc.Interval(id=part_id("poll", item), interval=POLL_MS),
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output(part_id("live"), "children"),
+        Output(part_id("curve"), "figure"),
+        Output(part_id("curve-box"), "hidden"),
+        Output(part_id("poll"), "disabled"),
+        Input(part_id("poll"), "n_intervals"),
+        prevent_initial_call=True,
+    )
+    def follow(_ticks: int) -> tuple[Any, ...]:
+        watched = ctx.inputs_list[0]["id"]
+        try:
+            item = access().item(watched["kind"], watched["item"])
+        except NotAllowed:
+            item = None
+        if not isinstance(item, Work) or not item.pending:
+            reload_page()
+            return no_update, no_update, no_update, True
+        curve = item.status.progress.get("curve")
+        return _live(item), live_curve(curve) if curve else no_update, not curve, False

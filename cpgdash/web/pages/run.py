@@ -1,0 +1,65 @@
+"""One run: its progress while it is under way, and its results once it has them."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash
+from dash.development.base_component import Component
+
+from cpgdash.selection import SELECTORS
+from cpgdash.settings import SECTIONS, Settings
+from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, listing, page
+from cpgdash.web.context import access
+from cpgdash.web.pages import results
+from cpgdash.workspace import StoredRun
+
+
+def _worded(value: Any, labels: dict[str, str]) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_worded(inner, labels)}" for name, inner in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(_worded(inner, labels) for inner in value)
+    return labels.get(value, "none" if value is None else str(value))
+
+
+def _choices(settings: Settings) -> Component:
+    """The settings that are not the defaults."""
+    defaults, rows = Settings().flat(), []
+    for name, value in settings.flat().items():
+        if value != defaults[name]:
+            section, _, key = name.partition(".")
+            field: Any = SECTIONS[section].model_fields[key]
+            rows.append([field.title, _worded(value, field.json_schema_extra["labels"])])
+    return card(listing(["Setting", "Value"], rows), title="Settings", description="All others are at their defaults.")
+
+
+def _about(run: StoredRun) -> str:
+    settings = run.settings
+    return (
+        f"{SELECTORS[settings.selection.method].label} · outcome: {settings.study.target} · launched {ago(run.created)}"
+    )
+
+
+def layout(run_id: str) -> Component:
+    run = access().run(run_id)
+    clone = link_button(
+        "Change and run again", f"{run.dataset.path}/new-run?from={run.id}", icon_name="sliders", primary=False
+    )
+    reassurance = dmc.Text(
+        "You can close this tab. The run goes on, and you will find it under Runs.", c="dimmed", size="sm"
+    )
+    body = [results.layout(run)] if run.has_result else [reassurance if run.pending else None, _choices(run.settings)]
+    return page(
+        run.name,
+        job_panel(run),
+        *body,
+        subtitle=_about(run),
+        actions=[item_controls(run), clone if run.dataset.ready else None],
+        trail=[("Runs", "/runs"), (run.dataset.name, run.dataset.path)],
+    )
+
+
+def register(app: Dash) -> None:
+    results.register(app)

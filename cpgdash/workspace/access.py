@@ -1,0 +1,190 @@
+"""The one place that decides who sees and changes what."""
+
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+
+from cpgdash import analysis, annotation, intake
+from cpgdash.annotation import Annotation
+from cpgdash.errors import InputError
+from cpgdash.settings import Settings, resolve
+from cpgdash.storage import write_bytes
+from cpgdash.workspace.accounts import User
+from cpgdash.workspace.datasets import StoredDataset
+from cpgdash.workspace.demos import DEMOS
+from cpgdash.workspace.disk import require_room, size_in_words
+from cpgdash.workspace.gallery import SavedPanel
+from cpgdash.workspace.home import Workspace
+from cpgdash.workspace.items import Item, NotAllowed
+from cpgdash.workspace.runs import StoredRun, inputs_of
+from cpgdash.workspace.uploads import Uploads, safe_name
+
+Kind = TypeVar("Kind", bound=Item)
+KINDS: dict[str, type[Item]] = {kind.kind: kind for kind in (StoredDataset, StoredRun, SavedPanel)}
+
+
+class Access:
+    """One person's view of a workspace.
+
+    They see what they own and what is shared with the lab, and change only what they own. A run shows its dataset's
+    values, so it is seen only together with its dataset. Lists are newest first.
+    """
+
+    def __init__(self, workspace: Workspace, user: User) -> None:
+        self._workspace, self.user = workspace, user
+        self.uploads = Uploads(workspace.config, workspace.leases, user.name)
+
+    def _owns(self, item: Item) -> bool:
+        return item.owner == self.user.name or (item.owner == "" and self.user.admin)
+
+    def _admits(self, item: Item | None, binned: bool) -> bool:
+        if item is None or item.binned != binned:
+            return False
+        item.editable = self._owns(item)
+        if not item.editable and (binned or not item.shared):
+            return False
+        if isinstance(item, StoredRun):
+            return self._admits(StoredDataset.find(self._workspace, item.dataset.id), binned=False)
+        return True
+
+    def _one(self, kind: type[Kind], item_id: object, binned: bool = False) -> Kind:
+        item = kind.find(self._workspace, item_id)
+        if item is None or not self._admits(item, binned):
+            raise NotAllowed(f"This {kind.noun} does not exist, is in the bin, or has not been shared with you.")
+        return item
+
+    def _all(self, kind: type[Kind], binned: bool = False) -> list[Kind]:
+        return [item for item in kind.every(self._workspace) if self._admits(item, binned)]
+
+    def dataset(self, dataset_id: object) -> StoredDataset:
+        return self._one(StoredDataset, dataset_id)
+
+    def run(self, run_id: object) -> StoredRun:
+        return self._one(StoredRun, run_id)
+
+    def panel(self, panel_id: object) -> SavedPanel:
+        return self._one(SavedPanel, panel_id)
+
+    def item(self, kind: str, item_id: object, *, binned: bool = False) -> Any:
+        if kind not in KINDS:
+            raise NotAllowed("There is no such thing on this server.")
+        return self._one(KINDS[kind], item_id, binned)
+
+    def datasets(self) -> list[StoredDataset]:
+        return self._all(StoredDataset)
+
+    def runs(self, *, dataset: str | None = None) -> list[StoredRun]:
+        return [run for run in self._all(StoredRun) if dataset in (None, run.dataset.id)]
+
+    def panels(self) -> list[SavedPanel]:
+        return self._all(SavedPanel)
+
+    def bin(self) -> list[Item]:
+        return [item for kind in KINDS.values() for item in self._all(kind, binned=True)]
+
+    def empty_bin(self, *, only: Collection[str]) -> None:
+        """Remove the bin's items of these ids for good. A dataset takes its runs along, whoever launched them."""
+        for item in [item for item in self.bin() if item.id in only]:
+            for run_id in item.run_ids() if isinstance(item, StoredDataset) else []:
+                StoredRun(self._workspace, run_id, editable=True).erase()
+            item.erase()
+
+    def annotation(self) -> Annotation:
+        return annotation.load(self._workspace.annotation_folder)
+
+    def annotation_folder(self) -> Path:
+        """For adding to or removing from the annotation, which the whole lab shares."""
+        if not self.user.admin:
+            raise NotAllowed("The whole lab shares the annotation, so only an administrator can change it.")
+        return self._workspace.annotation_folder
+
+    def _new_dataset(self, name: str, matrix: Sequence[str], sheet: str | None, **record: Any) -> StoredDataset:
+        self._workspace.require_queue_room(StoredDataset.kind)
+        record |= {"reading": None, "wanted": 1, "sheet_problem": None, "sealed": [], "openings": []}
+        with StoredDataset.creating(self._workspace, self.user.name, name, **record) as (dataset, scratch):
+            dataset.record["matrix_files"] = [self.uploads.keep(token, scratch) for token in matrix]
+            dataset.record["sheet_file"] = self.uploads.keep(sheet, scratch) if sheet else None
+        dataset.enqueue()
+        for token in filter(None, [*matrix, sheet]):
+            self.uploads.discard(token)
+        return dataset
+
+    def add_dataset(
+        self, name: str, matrix: Sequence[str], sheet: str | None = None, *, options: intake.ImportOptions | None = None
+    ) -> StoredDataset:
+        """Queue the import of the files that these upload tokens name. Without a name it takes its first file's."""
+        if not matrix:
+            raise InputError("There is no matrix yet. Choose its file, and wait until it has arrived.")
+        name = (name or "").strip() or self.uploads.path(matrix[0]).name
+        chosen = (options or intake.ImportOptions()).model_dump(mode="json")
+        return self._new_dataset(name, matrix, sheet, options=chosen, demo=None)
+
+    def add_demo(self, demo: str, *, recipe: Mapping[str, Any] | None = None) -> StoredDataset:
+        """Queue the import of one of `DEMOS`. `recipe` has fields of `simulation.Recipe`, for the simulated one."""
+        if demo == "simulated":
+            from cpgdash.simulation import Recipe
+
+            wanted, config = Recipe(**recipe or {}), self._workspace.config
+            config.check("max_probes", wanted.cpgs, "This simulation")
+            config.check("max_samples", wanted.samples, "This simulation")
+            require_room(config.home, config.reserve_mb, 13 * wanted.cpgs * wanted.samples, "This simulation")
+        return self._new_dataset(DEMOS[demo].name, [], None, options={}, demo=demo, recipe=dict(recipe or {}))
+
+    def run_demo(self, demo: str) -> StoredRun:
+        """Queue a demo's import, unless this person has it already, and a run that waits for it."""
+        own = (found for found in self.datasets() if found.demo == demo and found.editable)
+        dataset = next((found for found in own if found.ready or found.pending), None) or self.add_demo(demo)
+        return self.add_run(dataset, resolve(DEMOS[demo].settings))
+
+    def draft(self, dataset: StoredDataset, settings: Settings) -> analysis.Draft:
+        """The run as it would be launched, without the sealed samples. Nothing is written."""
+        return analysis.draft(dataset.open(), settings, annotation=self.annotation(), sealed=dataset.sealed)
+
+    def estimate(self, draft: analysis.Draft) -> analysis.Cost:
+        """A run's time and memory on this server. One that cannot fit is refused."""
+        config = self._workspace.config
+        cost = analysis.estimate(draft, threads=config.threads)
+        allowed = config.memory_gb * 1e9 if config.memory_gb else psutil.virtual_memory().total
+        if cost.bytes > allowed:
+            raise InputError(
+                f"This run needs about {size_in_words(cost.bytes)} of memory, and this server allows "
+                f"{size_in_words(allowed)}. Keep fewer candidates in the filter, or use fewer samples."
+            )
+        return cost
+
+    def add_run(self, dataset: StoredDataset, settings: Settings, *, name: str = "") -> StoredRun:
+        return self.add_runs(dataset, [(name, settings)])[0]
+
+    def add_runs(self, dataset: StoredDataset, wanted: Sequence[tuple[str, Settings]]) -> list[StoredRun]:
+        """Check all the (name, settings), then queue them as one group. They wait for an import that is under way."""
+        dataset = self.dataset(dataset.id)
+        self._workspace.require_queue_room(StoredRun.kind, len(wanted))
+        inputs = None if dataset.pending else inputs_of(dataset)
+        for _, settings in wanted if inputs else []:
+            self.estimate(self.draft(dataset, settings))
+        record = {"dataset": dataset.id, "inputs": inputs, "group": secrets.token_hex(6) if len(wanted) > 1 else None}
+        runs = []
+        for name, settings in wanted:
+            target = settings.study.target
+            title = (name or "").strip() or f"{target}, {settings.selection.method} #{dataset.runs_tried(target) + 1}"
+            with StoredRun.creating(self._workspace, self.user.name, title, **record) as (run, _):
+                run.record["settings"] = settings.model_dump(mode="json")
+                dataset.note_run(run, target)
+            run.enqueue()
+            runs.append(run)
+        return runs
+
+    def save_panel(
+        self, run: StoredRun, name: str, *, notes: str = "", summary: Mapping[str, Any], files: Mapping[str, bytes]
+    ) -> SavedPanel:
+        """Put a run's panel in the gallery. A panel can be shown outside the lab, so that is for the data's owner."""
+        if not self.dataset(self.run(run.id).dataset.id).editable:
+            raise NotAllowed("A saved panel can be shown outside the lab, so only the dataset's owner can save one.")
+        record = {"run": run.id, "notes": notes or "", "summary": dict(summary), "token": None}
+        with SavedPanel.creating(self._workspace, self.user.name, name, **record) as (panel, scratch):
+            for file_name, content in files.items():
+                write_bytes(scratch / "files" / safe_name(file_name), content)
+        return panel

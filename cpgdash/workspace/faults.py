@@ -1,0 +1,37 @@
+"""What the user is told, and what the log is told, when something fails."""
+
+import logging
+import secrets
+import traceback
+
+from cpgdash.errors import InputError
+from cpgdash.workspace.config import Config
+from cpgdash.workspace.disk import DISK_FULL, is_disk_full
+from cpgdash.workspace.leases import is_redis_down
+
+log = logging.getLogger("cpgdash")
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    log.setLevel(logging.INFO)
+
+
+def explain(error: BaseException, config: Config) -> str:
+    """A message for the user. An unforeseen error's own words may quote patients' values, so the log gets only where
+    it happened, unless `log_error_text` is set."""
+    if isinstance(error, InputError):
+        return str(error)
+    if is_disk_full(error):
+        log.warning("the disk is full")
+        return DISK_FULL
+    if isinstance(error, MemoryError):
+        return "The server ran out of memory. Use fewer samples or candidates, or try again when it is less busy."
+    if is_redis_down(error):
+        log.warning("Redis cannot be reached (%s)", type(error).__name__)
+        return "The server cannot reach Redis, through which it hands out work. Tell its administrator."
+    reference, kind = secrets.token_hex(3), type(error).__name__
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("fault %s: %s\n%s%s", reference, kind, frames, error if config.log_error_text else "")
+    return f"cpgdash met a fault of its own ({kind}). The server's log has the details under '{reference}'."

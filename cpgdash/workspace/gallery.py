@@ -1,0 +1,70 @@
+"""A panel kept for showing. It holds its own copies, so it outlives the run that found it."""
+
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cpgdash.storage import write_bytes, write_text
+from cpgdash.workspace.home import Workspace
+from cpgdash.workspace.items import Item
+from cpgdash.workspace.uploads import safe_name
+
+PUBLIC_PAGE = "public.html"
+
+
+class SavedPanel(Item):
+    kind, noun = "panels", "panel"
+
+    @property
+    def notes(self) -> str:
+        return self.record["notes"]
+
+    @property
+    def run_id(self) -> str:
+        return self.record["run"]
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Whatever the gallery shows on the panel's card."""
+        return self.record["summary"]
+
+    @property
+    def token(self) -> str | None:
+        """The secret part of its read-only link. Only its owner is told."""
+        return self.record["token"] if self.editable else None
+
+    def file(self, name: str) -> Path:
+        return self.folder / "files" / safe_name(name)
+
+    def store(self, files: Mapping[str, bytes]) -> None:
+        self.require_editable()
+        for name, content in files.items():
+            write_bytes(self.file(name), content)
+
+    def set_notes(self, notes: str) -> None:
+        with self.editing() as record:
+            record["notes"] = str(notes or "")
+
+    def publish(self, page: str) -> str:
+        """Let whoever has the returned token see this one page. Publishing again renews the page and keeps the link."""
+        with self.editing() as record:
+            write_text(self.folder / PUBLIC_PAGE, page)
+            record["token"] = record["token"] or f"{self.id}{secrets.token_urlsafe(24)}"
+        return record["token"]
+
+    def revoke(self) -> None:
+        """The link stops working for good."""
+        self.require_editable()
+        (self.folder / PUBLIC_PAGE).unlink(missing_ok=True)  # first, because it also works on a full disk
+        with self.editing() as record:
+            record["token"] = None
+
+
+def public_page(workspace: Workspace, token: str) -> str | None:
+    """All that a read-only link gives access to."""
+    panel = SavedPanel.find(workspace, token[:12])
+    if panel is None or panel.binned or not (panel.folder / PUBLIC_PAGE).exists():
+        return None
+    right = secrets.compare_digest((panel.record["token"] or "").encode(), token.encode())
+    return (panel.folder / PUBLIC_PAGE).read_bytes().decode() if right else None

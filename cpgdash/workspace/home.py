@@ -1,0 +1,68 @@
+"""The folder that holds everything a server keeps."""
+
+import secrets
+from functools import cached_property
+from pathlib import Path
+
+from cpgdash.errors import InputError
+from cpgdash.storage import read_json, write_json, write_text
+from cpgdash.workspace.accounts import Accounts
+from cpgdash.workspace.config import Config
+from cpgdash.workspace.disk import spare_bytes
+from cpgdash.workspace.leases import FileLeases, Leases, RedisLeases
+from cpgdash.workspace.queue import Queue, holder
+
+MARKER = "workspace.json"
+WORKER_ALIVE = "worker"  # a lease that counts as held while any worker answers
+
+
+class Workspace:
+    """Opens `config.home`, creating it if need be. One that a newer release wrote is refused before any write."""
+
+    def __init__(self, config: Config, *, create: bool = True) -> None:
+        self.config, self.home = config, config.home
+        self.private = self.home / "private"
+        self.annotation_folder = self.home / "annotation"
+        self.accounts = Accounts(self.private / "accounts.json")
+        if not create and not (self.home / MARKER).exists():
+            raise InputError(f"{self.home} is not a cpgdash workspace. Name the server's folder with --home.")
+        try:
+            if not (self.home / MARKER).exists():
+                self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                write_json(self.home / MARKER, {"id": secrets.token_hex(8)})
+            self.id: str = read_json(self.home / MARKER)["id"]
+            self.private.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{self.home} cannot be used as a workspace: {error.strerror}. Name another folder with --home."
+            ) from error
+
+    @cached_property
+    def leases(self) -> Leases:
+        return RedisLeases(self.config.redis, self.id) if self.config.redis else FileLeases(self.private / "locks")
+
+    def secret_key(self) -> str:
+        """What session cookies are signed with. Deleting its file signs everyone out."""
+        file: Path = self.private / "secret-key"
+        if not file.exists():
+            write_text(file, secrets.token_hex(32))
+        return file.read_text("ascii")
+
+    def has_room(self) -> bool:
+        return spare_bytes(self.home, self.config.reserve_mb) > 0
+
+    def queue(self, kind: str) -> Queue:
+        return Queue(self.home / "queue" / kind)
+
+    def waiting(self, kind: str) -> list[str]:
+        """The ids of the queued items that no job has in hand, next first."""
+        wanted = map(holder, self.queue(kind).tickets())
+        return [item_id for item_id in wanted if not self.leases.held(f"job-{item_id}")]
+
+    def require_queue_room(self, kind: str, count: int = 1) -> None:
+        waiting = len(self.waiting(kind))
+        if waiting + count > self.config.queue_length:
+            raise InputError(
+                f"The queue is full: {waiting} {kind} are waiting, and it holds {self.config.queue_length}. "
+                "Try again when some have finished, or cancel one of yours."
+            )

@@ -1,0 +1,156 @@
+"""Files on their way in: uploads, which arrive in chunks and can resume, and the server's import folder."""
+
+import hashlib
+import re
+import secrets
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from cpgdash.errors import InputError
+from cpgdash.storage import atomic_folder, read_json, write_json
+from cpgdash.workspace.config import Config
+from cpgdash.workspace.disk import require_room, size_in_words
+from cpgdash.workspace.leases import Leases
+
+ABANDONED_AFTER = 24 * 3600
+ON_SERVER = "server:"
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def safe_name(name: str) -> str:
+    """A file name that stays inside its folder on every system, and otherwise reads as the user wrote it.
+
+    >>> safe_name("../x: béta.csv"), safe_name(".."), safe_name("nul.csv")
+    ('_x_ béta.csv', 'file', '_nul.csv')
+    """
+    plain = re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]', "_", name).encode(errors="replace")[-150:]
+    plain_name = plain.decode(errors="ignore").strip(". ") or "file"
+    return f"_{plain_name}" if _WINDOWS_DEVICES.match(plain_name) else plain_name
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    path: Path
+    size: int
+
+    @property
+    def received(self) -> int:
+        return self.path.stat().st_size
+
+
+class Uploads:
+    """One person's uploads. Nobody else's can be named through it."""
+
+    def __init__(self, config: Config, leases: Leases, owner: str) -> None:
+        self._config, self._leases = config, leases
+        self._folder = config.home / "uploads" / _digest(owner)
+
+    def begin(self, name: str, size: int, fingerprint: str) -> Upload:
+        """Start an upload, or find the one that was started for the same file."""
+        if size <= 0:
+            raise InputError(f"'{name}' is empty. Check that it was saved or copied whole, then choose it again.")
+        if size > self._config.upload_gb * 1e9:
+            raise InputError(
+                f"'{name}' is {size_in_words(size)}, and this server takes uploads up to "
+                f"{size_in_words(self._config.upload_gb * 1e9)}. Compress it with gzip, or ask the administrator."
+            )
+        folder = self._folder / _digest(repr((name, size, fingerprint)))
+        with self._leases.exclusive(f"upload-{self._folder.name}"):
+            known = self._find(folder.name)
+            require_room(self._config.home, self._config.reserve_mb, size - (known.received if known else 0), name)
+            if known is None:
+                shutil.rmtree(folder, ignore_errors=True)
+                with atomic_folder(folder) as scratch:
+                    (scratch / "file").mkdir()
+                    (scratch / "file" / safe_name(name)).touch()
+                    write_json(scratch / "upload.json", {"name": safe_name(name), "size": size})
+        upload = self.get(folder.name)
+        upload.path.touch()
+        return upload
+
+    def _find(self, upload_id: str) -> Upload | None:
+        if not re.fullmatch(r"[0-9a-f]{24}", upload_id) or not (self._folder / upload_id / "upload.json").exists():
+            return None
+        described = read_json(self._folder / upload_id / "upload.json")
+        path = self._folder / upload_id / "file" / described["name"]
+        return Upload(upload_id, path, described["size"]) if path.exists() else None
+
+    def get(self, upload_id: str) -> Upload:
+        upload = self._find(upload_id)
+        if upload is None:
+            raise InputError("An uploaded file is no longer on the server. Choose it again.")
+        return upload
+
+    def append(self, upload_id: str, offset: int, chunk: IO[bytes], length: int) -> Upload:
+        """Add a chunk if it starts where the file ends. The sender goes on from `received` either way."""
+        upload = self.get(upload_id)
+        if offset + length > upload.size:
+            raise InputError(f"'{upload.path.name}' grew while it was being sent. Choose it again.")
+        require_room(self._config.home, self._config.reserve_mb, length, upload.path.name)
+        with self._leases.exclusive(f"upload-{self._folder.name}"):
+            if offset == upload.received:
+                with upload.path.open("ab") as file:
+                    shutil.copyfileobj(chunk, file, 1 << 20)
+        return upload
+
+    def path(self, token: str) -> Path:
+        """Where the file is that an upload box named: a whole upload, or a file of the import folder."""
+        if token.startswith(ON_SERVER):
+            return server_file(self._config, token.removeprefix(ON_SERVER))
+        upload = self.get(token)
+        if upload.received < upload.size:
+            raise InputError(f"'{upload.path.name}' has not arrived whole. Choose it again, and it will carry on.")
+        return upload.path
+
+    def unfinished(self) -> list[Upload]:
+        found = filter(None, (self._find(folder.name) for folder in self._folder.glob("*")))
+        return [upload for upload in found if upload.received < upload.size]
+
+    def server_files(self) -> list[str]:
+        folder = self._config.import_folder
+        if folder is None:
+            return []
+        return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if _inside(folder, path))
+
+    def keep(self, token: str, folder: Path) -> str:
+        """Give `folder` the file, and return how a dataset's record names it. The upload stays until discarded."""
+        source = self.path(token)
+        if token.startswith(ON_SERVER):
+            return token
+        kept = folder / "files" / secrets.token_hex(4) / source.name
+        kept.parent.mkdir(parents=True)
+        try:
+            kept.hardlink_to(source)
+        except OSError:  # a file system without links
+            shutil.copyfile(source, kept)
+        return kept.relative_to(folder).as_posix()
+
+    def discard(self, token: str) -> None:
+        if self._find(token):
+            shutil.rmtree(self._folder / token, ignore_errors=True)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+
+def clear_abandoned(home: Path) -> None:
+    for folder in home.glob("uploads/*/*"):
+        if all(path.stat().st_mtime < time.time() - ABANDONED_AFTER for path in [folder, *folder.glob("file/*")]):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _inside(folder: Path, path: Path) -> bool:
+    return path.resolve().is_relative_to(folder) and path.is_file()
+
+
+def server_file(config: Config, name: str) -> Path:
+    """A file of the import folder. Neither `..` nor a symbolic link leads out of it."""
+    folder = config.import_folder
+    if folder is None or "\0" in name or Path(name).anchor or not _inside(folder, folder / name):
+        raise InputError(f"'{name}' is not in the server's import folder. Choose one of the files listed.")
+    return folder / name

@@ -1,0 +1,98 @@
+"""An item that is made by a job: its state follows from its ticket, its job's last word and its job's lease."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from cpgdash.errors import InputError
+from cpgdash.storage import read_json, write_json
+from cpgdash.workspace.items import Item
+from cpgdash.workspace.queue import Queue
+
+State = Literal["queued", "running", "interrupted", "cancelled", "failed", "question", "finished"]
+PENDING = ("queued", "running", "interrupted")
+
+
+@dataclass
+class Status:
+    """What a job last wrote. Only the job that holds the item's lease writes it."""
+
+    ticket: str = ""
+    state: State = "cancelled"
+    deaths: int = 0  # jobs in a row that were killed before they got anywhere
+    started: float | None = None
+    ended: float | None = None
+    error: str = ""
+    setting: str | None = None  # the setting or import option that the error is about
+    choices: dict[str, str] = field(default_factory=dict)  # the answers to an import's question, with their labels
+    progress: dict[str, Any] = field(default_factory=dict)  # share, stage, seconds_left, curve
+
+
+class Work(Item):
+    @property
+    def queue(self) -> Queue:
+        return self.workspace.queue(self.kind)
+
+    @property
+    def lease(self) -> str:
+        return f"job-{self.id}"
+
+    def read_status(self) -> Status:
+        try:
+            return Status(**read_json(self.folder / "status.json"))
+        except FileNotFoundError:
+            return Status()
+
+    def write_status(self, status: Status) -> None:
+        write_json(self.folder / "status.json", asdict(status))
+
+    @cached_property
+    def status(self) -> Status:
+        # In the order in which a job lets go of them, backwards: one that ends meanwhile never looks interrupted.
+        ticket = self.queue.ticket_of(self.id)
+        alive = ticket is not None and self.workspace.leases.held(self.lease)
+        status = self.read_status()
+        if ticket and ticket != status.ticket:
+            return Status(ticket, "queued")
+        if status.state == "running" and not alive:
+            status.state = "interrupted" if ticket else "cancelled"
+        return status
+
+    @property
+    def state(self) -> State:
+        return self.status.state
+
+    @property
+    def pending(self) -> bool:
+        return self.state in PENDING
+
+    @property
+    def startable(self) -> bool:
+        """False while it waits for something other than a slot."""
+        return True
+
+    def place(self) -> int | None:
+        """1 for the next to start; None unless it waits."""
+        waiting = self.workspace.waiting(self.kind)
+        return waiting.index(self.id) + 1 if self.id in waiting else None
+
+    def enqueue(self) -> None:
+        """Start it, or carry on after a failure or a cancellation."""
+        self.require_editable()
+        if self.queue.ticket_of(self.id) is None:
+            self.workspace.require_queue_room(self.kind)
+        self.queue.add(self.id)
+        self.__dict__.pop("status", None)
+
+    def cancel(self) -> None:
+        self.require_editable()
+        self.queue.remove(self.queue.ticket_of(self.id))
+        self.__dict__.pop("status", None)
+
+    def require_idle(self) -> None:
+        if self.pending:
+            raise InputError(f"This {self.noun} is still being worked on. Wait for it to end, or cancel it.")
+
+    def delete(self) -> None:
+        self.cancel()
+        super().delete()

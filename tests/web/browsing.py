@@ -1,0 +1,104 @@
+"""A browser tab that notices what a user should never meet."""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)  # the first run compiles its kernels
+SIZES = {"laptop": (1366, 768), "desktop": (1920, 1080)}
+
+
+@contextmanager
+def tab(browser, server, *, url=None):
+    """Fails on a console error, a request to another host, or a fault in the server's log.
+
+    A test that provokes console errors on purpose clears `page.problems` afterwards.
+    """
+    url = url or server.url
+    logged = len(server.log.read_text())
+    with browser.new_context(
+        base_url=url, viewport={"width": 1366, "height": 768}, reduced_motion="reduce", ignore_https_errors=True
+    ) as context:
+        context.set_default_timeout(60_000)
+        problems = []
+
+        def check_host(request):
+            if (
+                urlsplit(request.url).scheme not in ("data", "blob", "file")
+                and urlsplit(request.url).netloc != urlsplit(url).netloc
+            ):
+                problems.append(f"request to {request.url}")
+
+        context.on("request", check_host)
+        context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        context.on("weberror", lambda fault: problems.append(str(fault.error)))
+        page = context.new_page()
+        page.problems = problems
+        yield page
+        seen = list(problems)
+    assert not seen
+    assert "ERROR" not in server.log.read_text()[logged:], server.log.read_text()[logged:]
+
+
+def settle(page):
+    """Wait until the page is drawn and no callback is under way."""
+    page.wait_for_selector("h1")
+    page.wait_for_function("""() => {
+        const busy = document.querySelector('[data-dash-is-loading="true"], .dash-graph--pending');
+        window.quietSince = busy ? null : window.quietSince ?? performance.now();
+        return !busy && performance.now() - window.quietSince > 150 && !(window.quietSince = null);
+    }""")
+
+
+def visit(page, path):
+    page.goto(path)
+    settle(page)
+
+
+def drop(page, box_id, *files, wait=True):
+    """Choose files in an upload box, and wait until they have arrived."""
+    box = page.locator(f'[data-store="{box_id}"]')
+    with page.expect_file_chooser() as choosing:
+        box.locator(".upload-target").click()
+    choosing.value.set_files(files)
+    for file in files if wait else []:
+        expect(box.locator('li[data-state="done"]', has_text=Path(file).name)).to_be_visible()
+
+
+def downloaded(page, button):
+    """The name and content of the file that a click on `button` saves."""
+    with page.expect_download() as saving:
+        button.click()
+    return saving.value.suggested_filename, saving.value.path().read_bytes()
+
+
+def assert_accessible(page):
+    """No serious or critical finding by axe-core, in light or in dark."""
+    for scheme in ("dark", "light"):
+        _switch(page, scheme)
+        found = Axe().run(page).response["violations"]
+        serious = [
+            (rule["id"], node["html"][:200], node["failureSummary"])
+            for rule in found
+            if rule["impact"] in ("serious", "critical")
+            for node in rule["nodes"]
+        ]
+        assert not serious, (scheme, serious)
+
+
+def _switch(page, scheme):
+    page.evaluate("scheme => document.documentElement.dataset.mantineColorScheme = scheme", scheme)
+
+
+def screenshots(page, name):
+    """With CPGDASH_SCREENSHOTS naming a folder, save the page at both sizes, and in dark."""
+    folder = os.environ.get("CPGDASH_SCREENSHOTS")
+    for size, scheme in [("desktop", "light"), ("laptop", "dark"), ("laptop", "light")] if folder else []:
+        page.set_viewport_size(dict(zip(("width", "height"), SIZES[size], strict=True)))
+        _switch(page, scheme)
+        page.wait_for_timeout(500)
+        page.screenshot(path=Path(folder) / f"{name}-{size}-{scheme}.png", full_page=True)

@@ -1,0 +1,85 @@
+import io
+import os
+import sys
+
+import pytest
+
+from cpgdash.errors import InputError
+from cpgdash.workspace import LOCAL_USER, Access, User
+from cpgdash.workspace.sweeping import sweep
+from tests.workspace.helpers import latest, open_home, work_off
+
+
+def send(uploads, upload, offset, content):
+    return uploads.append(upload.id, offset, io.BytesIO(content), len(content)).received
+
+
+def test_an_upload_carries_on_and_a_repeated_chunk_does_no_harm(tmp_path):
+    uploads = Access(open_home(tmp_path), LOCAL_USER).uploads
+    upload = uploads.begin("../../a.csv", 6, "print")
+    assert [send(uploads, upload, offset, b"abc") for offset in (0, 0, 1)] == [3, 3, 3]
+    with pytest.raises(InputError, match="not arrived whole"):
+        uploads.path(upload.id)
+    with pytest.raises(InputError, match="grew"):
+        send(uploads, upload, 3, b"defg")
+    assert uploads.begin("../../a.csv", 6, "edited").received == 0
+    assert uploads.begin("../../a.csv", 6, "print").received == 3
+    send(uploads, upload, 3, b"def")
+    assert uploads.path(upload.id).read_bytes() == b"abcdef"
+    assert uploads.path(upload.id).resolve().is_relative_to(tmp_path / "uploads")
+
+
+def test_an_upload_is_its_senders_alone(tmp_path):
+    mine, theirs = (Access(open_home(tmp_path), User(name)).uploads for name in ("a", "b"))
+    upload = mine.begin("a.csv", 1, "")
+    send(mine, upload, 0, b"x")
+    theirs.discard(upload.id)
+    with pytest.raises(InputError, match="no longer"):
+        theirs.path(upload.id)
+    assert theirs.begin("a.csv", 1, "").received == 0
+    assert mine.path(upload.id).read_bytes() == b"x"
+
+
+@pytest.mark.parametrize(
+    ("size", "config", "words"),
+    [(0, {}, "empty"), (2_000_000, {"upload_gb": 0.001}, "up to 1.0 MB"), (10, {"reserve_mb": 1e12}, "to spare")],
+)
+def test_a_file_that_cannot_be_taken_is_refused_before_it_is_sent(tmp_path, size, config, words):
+    with pytest.raises(InputError, match=words):
+        Access(open_home(tmp_path, **config), LOCAL_USER).uploads.begin("a.csv", size, "")
+    assert not (tmp_path / "uploads").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
+def test_nothing_outside_the_import_folder_can_be_read(tmp_path, files):
+    folder = tmp_path / "incoming"
+    folder.mkdir()
+    (tmp_path / "outside.csv").write_text("x")
+    (folder / "betas.csv").write_bytes(files[0].read_bytes())
+    (folder / "link.csv").symlink_to(tmp_path / "outside.csv")
+    (folder / "up").symlink_to(tmp_path)
+    access = Access(open_home(tmp_path / "home", import_folder=folder), LOCAL_USER)
+    assert access.uploads.server_files() == ["betas.csv"]
+    for name in ("../outside.csv", "link.csv", "up/outside.csv", tmp_path / "outside.csv", "", "a\0"):
+        with pytest.raises(InputError, match="import folder"):
+            access.add_dataset("x", [f"server:{name}"])
+    dataset = access.add_dataset("", ["server:betas.csv"])
+    work_off(dataset.workspace)
+    assert latest(dataset).ready and (folder / "betas.csv").exists()
+
+
+def test_sweeping_clears_only_what_was_abandoned(home, owner):
+    [dataset] = owner.datasets()
+    abandoned, recent = (owner.uploads.begin(name, 5, "").path for name in ("old.csv", "new.csv"))
+    scratch, half_erased = dataset.folder / "readings" / ".2.ab.partial", home.home / "runs" / ("0" * 12)
+    scratch.mkdir()
+    half_erased.mkdir()
+    for path in home.home.rglob("*"):
+        if path != recent:
+            os.utime(path, (0, 0))
+    with home.leases.holding(dataset.lease):
+        sweep(home)
+        assert scratch.exists()
+    sweep(home)
+    assert [path.exists() for path in (abandoned, scratch, half_erased, recent)] == [False, False, False, True]
+    assert owner.runs()[0].result().panel and dataset.report().probes == 300

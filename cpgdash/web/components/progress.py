@@ -114,8 +114,9 @@ def register(app: Dash) -> None:
         Output(part_id("live"), "children"),
         Output(part_id("curve"), "figure"),
         Output(part_id("curve-box"), "hidden"),
-        Output(part_id("poll"), "disabled"),
+        Output(part_id("poll"), "max_intervals"),
         Input(part_id("poll"), "n_intervals"),
+        running=[(Output(part_id("poll"), "disabled"), True, False)],  # a new tick would discard a slow answer
         prevent_initial_call=True,
     )
     def follow(_ticks: int) -> tuple[Any, ...]:
@@ -126,6 +127,6 @@ def register(app: Dash) -> None:
             item = None
         if not isinstance(item, Work) or not item.pending:
             reload_page()
-            return no_update, no_update, no_update, True
+            return no_update, no_update, no_update, 0
         curve = item.status.progress.get("curve")
-        return _live(item), live_curve(curve) if curve else no_update, not curve, False
+        return _live(item), live_curve(curve) if curve else no_update, not curve, no_update

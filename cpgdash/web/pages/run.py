@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import SECTIONS, Settings
-from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, listing, page
+from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, page
 from cpgdash.web.context import access
 from cpgdash.web.pages import results
 from cpgdash.workspace import StoredRun
@@ -26,13 +26,18 @@ def _worded(value: Any, labels: dict[str, str]) -> str:
 
 def _choices(settings: Settings) -> Component:
     """The settings that are not the defaults."""
-    defaults, rows = Settings().flat(), []
+    defaults, cells = Settings().flat(), []
     for name, value in settings.flat().items():
         if value != defaults[name]:
             section, _, key = name.partition(".")
             field: Any = SECTIONS[section].model_fields[key]
-            rows.append([field.title, _worded(value, field.json_schema_extra["labels"])])
-    return card(listing(["Setting", "Value"], rows), title="Settings", description="All others are at their defaults.")
+            shown = dmc.Text(_worded(value, field.json_schema_extra["labels"]), fw=550, lineClamp=3)
+            cells.append(dmc.Box([dmc.Text(field.title, size="sm", c="dimmed"), shown]))
+    return card(
+        dmc.SimpleGrid(cells, cols={"base": 2, "md": 4, "lg": 6}),
+        title="Settings",
+        description="All others are at their defaults.",
+    )
 
 
 def _about(run: StoredRun) -> str:

@@ -52,8 +52,8 @@ def run_listing(runs: list[StoredRun], *, with_dataset: bool = True) -> Componen
     return listing(headings, [[columns[heading](run) for heading in headings] for run in runs])
 
 
-def _shown(wanted: str | None, number: int | None) -> tuple[Component, int, bool]:
-    """One page of the list, how many pages there are, and whether all of it is at rest."""
+def _shown(wanted: str | None, number: int | None) -> tuple[Component, int, int]:
+    """One page of the list, how many pages there are, and the poll's `max_intervals`: 0 once all of it is at rest."""
     words = (wanted or "").casefold().split()
     runs = [
         run for run in access().runs() if all(word in f"{run.name} {run.dataset.name}".casefold() for word in words)
@@ -63,7 +63,7 @@ def _shown(wanted: str | None, number: int | None) -> tuple[Component, int, bool
     content = (
         run_listing(shown) if shown else dmc.Text("No run has those words in its name or its dataset's.", c="dimmed")
     )
-    return content, pages, not any(run.pending for run in shown)
+    return content, pages, -1 if any(run.pending for run in shown) else 0
 
 
 def layout() -> Component:
@@ -72,14 +72,14 @@ def layout() -> Component:
         return page(
             "Runs", card(empty_state("No runs yet", text, link_button("Choose a dataset", "/"), icon_name="play"))
         )
-    content, pages, at_rest = _shown(None, 1)
+    content, pages, polls = _shown(None, 1)
     named: dict[str, Any] = {"aria-label": "Find a run"}
     return page(
         "Runs",
         card(
             html.Div(content, id="runs-list"),
             dmc.Pagination(id="runs-page", total=pages, value=1, hideWithOnePage=True, withControls=False, size="sm"),
-            dcc.Interval(id="runs-poll", interval=POLL_MS, disabled=at_rest),
+            dcc.Interval(id="runs-poll", interval=POLL_MS, max_intervals=polls),
         ),
         subtitle="Runs go on when you close the tab. To start one, open its dataset.",
         actions=[dmc.TextInput(id="runs-find", placeholder="Find a run", debounce=250, w=240, **named)],
@@ -90,11 +90,12 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("runs-list", "children"),
         Output("runs-page", "total"),
-        Output("runs-poll", "disabled"),
+        Output("runs-poll", "max_intervals"),
         Input("runs-find", "value"),
         Input("runs-page", "value"),
         Input("runs-poll", "n_intervals"),
+        running=[(Output("runs-poll", "disabled"), True, False)],
         prevent_initial_call=True,
     )
-    def refresh(wanted: str | None, number: int | None, _ticks: int) -> tuple[Component, int, bool]:
+    def refresh(wanted: str | None, number: int | None, _ticks: int) -> tuple[Component, int, int]:
         return _shown(wanted, number)

@@ -18,6 +18,7 @@ NUMERIC_EVIDENCE = 2.5  # a measured outcome says more about a sample than a cla
 HALF_OWN = 15  # the degrees of freedom at which a class's own covariance and the pooled one weigh the same
 MOST_CLASSES_APART = 14  # more classes share one covariance, since one per pair would take too much memory
 LEAST_VARIANCE = 1e-8
+LARGEST_M = 40
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def _arcsine(values: NDArray, scale: Scale) -> NDArray:
     """arcsin(sqrt(beta)). M-values magnify differences near 0 and 1, which are too small to hold on new samples."""
     if scale == "beta":
         return np.arcsin(np.sqrt(values.clip(0, 1)))
-    root_odds = np.exp(values * np.float32(np.log(2) / 2))
+    root_odds = np.exp(values.clip(-LARGEST_M, LARGEST_M) * np.float32(np.log(2) / 2))
     return np.arctan(root_odds, out=root_odds)
 
 

@@ -1,0 +1,1 @@
+"""How accurate is a small panel? Real cohorts and simulated arrays, each through a whole run."""

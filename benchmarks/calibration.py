@@ -15,13 +15,14 @@ import pandas as pd
 import cpgdash
 from cpgdash.evaluation.intervals import balanced_count, wilson
 from cpgdash.evaluation.metrics import calls
+from cpgdash.settings import assignment
 from cpgdash.simulation import simulate
 
 SAMPLES = (30, 48, 72, 120, 200)
 SIGNALS = ("none", "weak", "strong")
 FRESH = 2000
 # The searches are shortened, so that a study takes seconds.
-SETTINGS = {"models.compare": [], "forest.first_trees": 1000, "forest.trees": 200, "filter.top": 2000}
+SETTINGS = {"models.compare": [], "forest.first_trees": 1000, "forest.trees": 200}
 
 
 def one_study(number: int, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -37,7 +38,7 @@ def one_study(number: int, arguments: argparse.Namespace) -> dict[str, Any]:
         method=arguments.method,
         permutations=arguments.permutations if signal == "none" else 0,
         seed=seed,
-        settings=SETTINGS,
+        settings=SETTINGS | dict(map(assignment, arguments.set)),
         threads=1,
     )
     fresh = study.fresh(FRESH).dataset
@@ -79,6 +80,7 @@ def main() -> None:
     parser.add_argument("--method", default="compact")
     parser.add_argument("--target", default="group", choices=["group", "age"])
     parser.add_argument("--permutations", type=int, default=19, help="for the studies without signal")
+    parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--processes", type=int)
     parser.add_argument("--save", help="a CSV file for the single studies")

@@ -48,7 +48,7 @@ def _time_pairs(samples: pd.DataFrame, settings: StudySettings) -> pd.DataFrame:
                 f"{listed(side[side.duplicated()].unique())} have several samples at '{point}'. Leave out all but one.",
                 setting="study.exclude",
             )
-    pairs = pd.concat([pd.Series(side.index, side.to_numpy()) for side in sides], axis=1, join="inner")
+    pairs = pd.concat([pd.Series(side.index, side.to_numpy()) for side in sides], axis=1, join="inner", keys=[0, 1])
     if pairs.empty:
         raise InputError(f"No subject in '{settings.subject}' has both time points.", setting="study.subject")
     return pairs

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cpgdash.analysis.study import Study
 from cpgdash.analysis.units import Unit
+from cpgdash.evaluation.intervals import variance_inflation
 from cpgdash.evaluation.metrics import HeldOut, calls
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ class Pool:
     def load(cls, run: "Plan | Result", kinds: tuple[str, ...]) -> "Pool":
         study, units = run.study, [unit for unit in run.units if unit.test and unit.kind in kinds]
         rows = np.array([sample for unit in units for sample in unit.test], np.intp)
-        held = HeldOut(study.outcome, study.families, len(study.classes), rows, resampled=len(units) > 1)
+        repeats = len({unit.repeat for unit in units})
+        inflation = variance_inflation(len(units) / repeats, repeats) if units else 1.0
+        held = HeldOut(study.outcome, study.families, len(study.classes), rows, len(units) > 1, inflation)
         return cls(units, [run.load(unit) for unit in units], held)
 
     def scores(self, model: str) -> NDArray:

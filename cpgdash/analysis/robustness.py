@@ -31,6 +31,16 @@ def _mean(intervals: list[Any]) -> dict[str, float]:
     return {end: float(np.mean([interval[end] for interval in intervals])) for end in intervals[0]}
 
 
+def _stand_ins(correlation: NDArray) -> NDArray:
+    """For each row its most correlated column, the closest pairs first, and no column twice while others are free."""
+    chosen, free = correlation.argmax(axis=1), correlation.copy()
+    for _ in range(min(free.shape)):
+        row, column = np.unravel_index(free.argmax(), free.shape)
+        chosen[row] = column
+        free[row] = free[:, column] = -1
+    return chosen
+
+
 def robustness(
     held: HeldOut, folds: list[dict[str, Any]], panel: list[int], values: dict[int, NDArray]
 ) -> dict[str, Any]:
@@ -45,7 +55,7 @@ def robustness(
 
     noise = np.concatenate([fold["noise"] for fold in folds], axis=2)
     final = profile(panel)
-    stand_ins = [np.abs(final.T @ profile(fold["panel"])).argmax(axis=1) for fold in folds]
+    stand_ins = [_stand_ins(np.abs(final.T @ profile(fold["panel"]))) for fold in folds]
     lost = np.hstack([np.array(fold["lost"])[columns] for fold, columns in zip(folds, stand_ins, strict=True)])
     return {
         "noise": [

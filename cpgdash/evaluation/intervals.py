@@ -29,11 +29,30 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
-def share_interval(share: float, subjects: float, *, resampled: bool) -> Interval:
+def _good_side(resampled: bool, inflation: float) -> float:
+    return max(inflation, GOOD_SIDE) if resampled else inflation
+
+
+def variance_inflation(folds: float, repeats: int) -> float:
+    """How many times more a cross-validated score varies than a score on as many fresh subjects.
+
+    Folds that share most of their training samples choose the same lucky CpGs, so their calls are right or wrong
+    together. The curve is fitted to pure noise, from 5 folds x 5 repeats (1) to leave-one-out (4 to 5).
+
+    >>> [round(variance_inflation(*scheme), 1) for scheme in [(5, 5), (5, 1), (10, 1), (80, 1)]]
+    [1.0, 1.4, 2.3, 5.0]
+    """
+    return float(np.clip(1 + 1.35 * np.log(folds / 5) + 0.5 * (1 / repeats - 1 / 5), 1, 5))
+
+
+def share_interval(share: float, subjects: float, *, resampled: bool, inflation: float = 1.0) -> Interval:
     """For a share of right calls: Wilson's on a hold-out, stretched upwards after cross-validation."""
-    share = float(share)
-    high = wilson(share, subjects / GOOD_SIDE if resampled else subjects)[1]
-    return {"estimate": share, "low": wilson(share, subjects)[0], "high": high}
+    share, good_side = float(share), _good_side(resampled, inflation)
+    return {
+        "estimate": share,
+        "low": wilson(share, subjects / inflation)[0],
+        "high": wilson(share, subjects / good_side)[1],
+    }
 
 
 def balanced_count(subjects_per_class: NDArray) -> float:
@@ -49,13 +68,15 @@ def relative_error(losses: NDArray, subjects: NDArray) -> float:
     return float(np.sqrt(np.sum(totals**2) * len(totals) / (len(totals) - 1)) / losses.sum())
 
 
-def loss_interval(estimate: float, losses: NDArray, subjects: NDArray, *, resampled: bool) -> Interval:
+def loss_interval(
+    estimate: float, losses: NDArray, subjects: NDArray, *, resampled: bool, inflation: float = 1.0
+) -> Interval:
     """For a mean error: Student's on the log scale, stretched downwards after cross-validation."""
     reach = stdtrit(max(1, len(np.unique(subjects)) - 1), 0.975) * relative_error(losses, subjects)
-    good = np.sqrt(GOOD_SIDE) if resampled else 1.0
+    good, bad = np.sqrt([_good_side(resampled, inflation), inflation])
     estimate = float(estimate)
     return {
         "estimate": estimate,
         "low": float(estimate * np.exp(-good * reach)),
-        "high": float(estimate * np.exp(reach)),
+        "high": float(estimate * np.exp(bad * reach)),
     }

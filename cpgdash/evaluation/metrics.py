@@ -27,6 +27,7 @@ class HeldOut:
     n_classes: int  # 0 for a numeric outcome
     rows: NDArray  # the sample behind each prediction
     resampled: bool  # cross-validation or the bootstrap, as opposed to one hold-out
+    inflation: float = 1.0  # of the score's variance, by folds that overlap much or are seldom redrawn
 
     @cached_property
     def _times(self) -> NDArray:
@@ -64,6 +65,13 @@ class HeldOut:
     def subject_count(self, among: NDArray | slice = slice(None)) -> int:
         return len(np.unique(self.subjects[self.samples][among]))
 
+    def share_interval(self, share: float, subjects: float) -> Interval:
+        return share_interval(share, subjects, resampled=self.resampled, inflation=self.inflation)
+
+    def loss_interval(self, estimate: float, losses: NDArray) -> Interval:
+        subjects = self.subjects[self.samples]
+        return loss_interval(estimate, losses, subjects, resampled=self.resampled, inflation=self.inflation)
+
     def per_sample(self, values: NDArray) -> NDArray:
         return np.bincount(self.rows, values * self.row_weights)[self.samples]
 
@@ -90,8 +98,8 @@ class HeldOut:
         """Balanced accuracy, or the mean absolute error."""
         loss = self.loss(predicted, refitted=refitted)
         if not self.n_classes:
-            return loss_interval(loss, self.losses(predicted), self.subjects[self.samples], resampled=self.resampled)
-        return share_interval(min(1.0, max(0.0, 1 - loss)), self._balanced_count, resampled=self.resampled)
+            return self.loss_interval(loss, self.losses(predicted))
+        return self.share_interval(min(1.0, max(0.0, 1 - loss)), self._balanced_count)
 
     @property
     def _balanced_count(self) -> float:
@@ -123,8 +131,8 @@ def _class_scores(held: HeldOut, confusion: NDArray, scores: NDArray, code: int)
         return None
     specificity = (others - (called - right)) / others
     return {
-        "sensitivity": share_interval(right / actual, held.class_subjects[code], resampled=held.resampled),
-        "specificity": share_interval(specificity, held.subject_count(held.truth != code), resampled=held.resampled),
+        "sensitivity": held.share_interval(right / actual, held.class_subjects[code]),
+        "specificity": held.share_interval(specificity, held.subject_count(held.truth != code)),
         "precision": float(right / called) if called else None,
         "roc": roc(held.outcome[held.rows] == code, scores[:, code], held.row_weights),
     }
@@ -132,7 +140,7 @@ def _class_scores(held: HeldOut, confusion: NDArray, scores: NDArray, code: int)
 
 def _number_scores(held: HeldOut, predicted: NDArray, refitted: NDArray | None) -> dict[str, Any]:
     squares = held.per_sample((held.outcome[held.rows] - predicted) ** 2)
-    error = loss_interval(squares.mean(), squares, held.subjects[held.samples], resampled=held.resampled)
+    error = held.loss_interval(squares.mean(), squares)
     spread = float(held.truth.var()) or 1.0
     r2 = {
         "estimate": 1 - error["estimate"] / spread,
@@ -152,7 +160,7 @@ def model_scores(held: HeldOut, scores: NDArray, *, refitted: NDArray | None = N
     accuracy = max(0.0, 1 - held.loss(predicted, refitted=refitted, balanced=False))
     return {
         "balanced_accuracy": held.headline(predicted, refitted=refitted),
-        "accuracy": share_interval(accuracy, held.subject_count(), resampled=held.resampled),
+        "accuracy": held.share_interval(accuracy, held.subject_count()),
         "confusion": confusion.round(3).tolist(),
         "classes": [_class_scores(held, confusion, scores, code) for code in range(held.n_classes)],
     }

@@ -6,7 +6,7 @@ from flask import Flask
 from cpgdash import jobs
 from cpgdash.resources import ASSETS
 from cpgdash.web import guard, router, routes, sign_in
-from cpgdash.web.components import controls, progress
+from cpgdash.web.components import controls, form, progress
 from cpgdash.web.context import notify, url, workspace
 from cpgdash.web.frame import INDEX, frame
 from cpgdash.workspace import Workspace
@@ -44,6 +44,6 @@ def create_app(home: Workspace, dispatcher: jobs.Dispatcher) -> Dash:
     app.layout = frame
     dispatcher.register(app)
     sign_in.register(app, home)
-    for part in (routes, controls, progress, router, guard):
+    for part in (routes, controls, form, progress, router, guard):
         part.register(app)
     return app

@@ -1,0 +1,51 @@
+// Generated forms: gather the fields into one store, and dress them with the server's marks.
+(() => {
+  const same = (one, other) => JSON.stringify(one || null) === JSON.stringify(other || null);
+  const box = (name) => document.querySelector(`[data-field="${CSS.escape(name)}"]`);
+
+  // Only what differs is set: every change makes Dash look through the whole page.
+  function change(id, wanted) {
+    const now = window.dash_component_api.getLayout(id)?.props;
+    const fresh = Object.entries(wanted).filter(([prop, value]) => now && !same(now[prop], value));
+    if (fresh.length) window.dash_clientside.set_props(id, Object.fromEntries(fresh));
+    return fresh.length > 0;
+  }
+
+  function unfold(name) {
+    for (let fold = box(name)?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  }
+
+  function dress(form, name, { hidden = false, note = null, error = null, disabled = false, data }) {
+    change({ form, box: name }, { hidden });
+    change({ form, note: name }, { children: note });
+    const props = { error, disabled, ...(data && { data }) };
+    if ((change({ form, input: name }, props) || change({ form, tick: name }, props)) && error) unfold(name);
+  }
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    form: {
+      collect(_values, _ticks, before) {
+        const fields = window.dash_clientside.callback_context.inputs_list.flat();
+        const entries = { ...before, ...Object.fromEntries(fields.map(({ id, value }) => [id.input ?? id.tick, value ?? null])) };
+        return same(entries, before) ? window.dash_clientside.no_update : entries;
+      },
+      mark() {
+        for (const { id, value } of window.dash_clientside.callback_context.inputs_list[0]) {
+          for (const { dataset } of value ? document.querySelectorAll("[data-field]") : []) {
+            dress(id.form, dataset.field, value[dataset.field] ?? {});
+          }
+        }
+      },
+      keep: (entries, address) => ({ address, entries }),
+    },
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    const name = target.closest("[data-show-field]")?.dataset.showField;
+    if (!name || !box(name)) return;
+    unfold(name);
+    box(name).scrollIntoView({ block: "center" });
+    box(name).querySelector("input:not([type=hidden]), textarea")?.focus({ preventScroll: true });
+  });
+})();

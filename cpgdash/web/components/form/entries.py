@@ -1,0 +1,49 @@
+"""Between a setting's value and its entry: what its field holds in the browser."""
+
+import re
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+Kind = Literal["tick", "number", "choice", "choices", "list", "text"]
+_BETWEEN_ITEMS = re.compile(r"""[\s,;"'()\[\]]+""")
+
+
+def hints(field: FieldInfo) -> dict[str, Any]:
+    """What `fields.setting` noted: `advanced`, `labels` and `column`."""
+    return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+
+
+def own_choices(field: FieldInfo) -> dict[str, str]:
+    literals = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+    return {value: value for value in literals} | hints(field)["labels"]
+
+
+def kind_of(field: FieldInfo, *, offered: bool = False) -> Kind:
+    """`offered` says that the page has choices for it."""
+    chosen = offered or bool(own_choices(field)) or hints(field)["column"]
+    if get_origin(field.annotation) in (list, tuple):
+        return "choices" if chosen else "list"
+    if field.annotation is bool:
+        return "tick"
+    if chosen:
+        return "choice"
+    return "number" if {int, float} & {field.annotation, *get_args(field.annotation)} else "text"
+
+
+def entry_of(field: FieldInfo, value: Any, *, offered: bool = False) -> Any:
+    kind = kind_of(field, offered=offered)
+    if kind == "list":
+        return ", ".join(str(item).removesuffix(".0") if isinstance(item, float) else str(item) for item in value)
+    if kind == "choice":
+        return value or None
+    return "" if value is None else value
+
+
+def value_of(field: FieldInfo, entry: Any) -> Any:
+    """Not yet validated. A pasted list may be parted by commas, spaces or new lines, and its items quoted."""
+    if get_origin(field.annotation) in (list, tuple):
+        return list(filter(None, _BETWEEN_ITEMS.split(entry))) if isinstance(entry, str) else entry or []
+    if entry is None or entry == "":
+        return None if field.default is None else ""
+    return entry

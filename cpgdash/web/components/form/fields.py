@@ -1,0 +1,121 @@
+"""The fields of one form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+from pydantic.fields import FieldInfo
+
+from cpgdash.fields import Section
+from cpgdash.web.components.form.entries import Kind, entry_of, hints, kind_of, own_choices
+
+# By field or box: any of "hidden", "note", "error", "disabled" and "data" (its choices).
+Marks = dict[str, dict[str, Any]]
+_ORDER = ["label", "input", "error", "description"]
+
+
+def store_id(form: Any, store: str) -> dict[str, Any]:
+    """A form's "entries" (by name) or its "marks"."""
+    return {"form": form, "store": store}
+
+
+def grid(*fields: Any) -> Component:
+    return html.Div(list(fields), className="fields")
+
+
+def fold(title: str, *content: Any, hint: str = "", opened: bool = False) -> Component:
+    summary = html.Summary([html.Span(title), html.Span(hint, className="fold-hint")])
+    return html.Details([summary, html.Div(list(content), className="fold-body")], className="fold", open=opened)
+
+
+def _help(info: FieldInfo, kind: Kind) -> str:
+    if kind == "number" and info.default is not None:
+        return f"{info.description} Default: {info.default:,g}."
+    default = own_choices(info).get(info.default) if kind == "choice" else None
+    return f"{info.description} Default: {default}." if default else str(info.description)
+
+
+def _step(info: FieldInfo) -> float:
+    if info.annotation is not float:
+        return 100 if (info.default or 0) >= 500 else 1
+    return 0.5 if info.default >= 1 else 0.05 if info.default >= 0.1 else 0.01
+
+
+def _options(choices: Mapping[str, str], entry: Any) -> list[dict[str, str]]:
+    """An entry that is not on offer stays in sight, so that its error makes sense."""
+    held = {value: value for value in (entry if isinstance(entry, list) else [entry]) if value}
+    options = {**choices, **{value: label for value, label in held.items() if value not in choices}}
+    return [{"value": value, "label": label} for value, label in options.items()]
+
+
+@dataclass
+class Form:
+    """`entries` fill the fields, by name; a field without one holds its default. `offers` are choices by name."""
+
+    name: str
+    entries: dict[str, Any] = field(default_factory=dict)
+    offers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    hidden: set[str] = field(default_factory=set)
+
+    def input_id(self, name: str) -> dict[str, str]:
+        return {"form": self.name, "input": name}
+
+    def box(self, name: str, *content: Any, look: str = "") -> Component:
+        """A part of the form that a mark can hide or add a note to."""
+        note = html.Div(id={"form": self.name, "note": name}, className="field-note")
+        named: dict[str, Any] = {"data-field": name}
+        box_id = {"form": self.name, "box": name}
+        return html.Div([*content, note], id=box_id, hidden=name in self.hidden, className=look, **named)
+
+    def _input(self, name: str, info: FieldInfo) -> Component:
+        kind, entry = kind_of(info, offered=name in self.offers), self.entries[name]
+        words: dict[str, Any] = {"label": info.title, "description": _help(info, kind)}
+        if kind == "tick":
+            return dmc.Checkbox(id={"form": self.name, "tick": name}, checked=entry, radius="sm", **words)
+        props = words | {"id": self.input_id(name), "value": entry, "inputWrapperOrder": _ORDER}
+        if kind == "number":
+            return dmc.NumberInput(step=_step(info), allowedDecimalSeparators=["."], thousandSeparator="", **props)
+        if kind == "list":
+            return dmc.Textarea(autosize=True, minRows=1, maxRows=6, spellCheck=False, **props)
+        if kind == "text":
+            return dmc.TextInput(**props)
+        choices = {value: value for value in self.offers[name]} if name in self.offers else own_choices(info)
+        props |= {"data": _options(choices, entry), "searchable": len(choices) > 12, "limit": 200}
+        if kind == "choices":
+            return dmc.MultiSelect(hidePickedOptions=True, **props)
+        clear = {"clearable": info.default is None, "clearButtonProps": {"aria-label": f"Clear {info.title}"}}
+        return dmc.Select(allowDeselect=False, placeholder="None" if info.default is None else "", **clear, **props)
+
+    def field(self, name: str, info: FieldInfo) -> Component:
+        self.entries.setdefault(name, entry_of(info, info.default, offered=name in self.offers))
+        wide = kind_of(info) in ("list", "choices")
+        return self.box(name, self._input(name, info), look="field wide" if wide else "field")
+
+    def section(
+        self,
+        section: type[Section],
+        *,
+        prefix: str = "",
+        own: Mapping[str, Component | None] | None = None,
+        changed: frozenset[str] = frozenset(),
+    ) -> list[Component]:
+        """The basic fields over a fold with the advanced ones, which starts open if one of them is `changed`.
+
+        A field's name is `prefix` and its key. `own` replaces fields, by key, or leaves them out.
+        """
+        infos = section.model_fields
+        made = {key: (own or {})[key] if key in (own or {}) else self.field(prefix + key, infos[key]) for key in infos}
+        advanced = [key for key in infos if made[key] is not None and hints(infos[key])["advanced"]]
+        basic = grid(*(made[key] for key in infos if key not in advanced))
+        if not advanced:
+            return [basic]
+        titles = ", ".join(str(infos[key].title) for key in advanced)
+        opened = any(prefix + key in changed for key in advanced)
+        return [basic, fold("Advanced", grid(*map(made.get, advanced)), hint=titles, opened=opened)]
+
+    def stores(self) -> list[Component]:
+        """Put them on the page once all the fields are made."""
+        return [dcc.Store(store_id(self.name, "entries"), data=self.entries), dcc.Store(store_id(self.name, "marks"))]

@@ -54,9 +54,12 @@ def find_axes(head: Head, options: ImportOptions, hints: Hints, file: str) -> tu
     else:
         ids = _id_columns(head.header, columns, hints, probes_on_top)
     names = columns[ids[0]] if ids and ids[0] < len(columns) else []
+    probes_down = share_like(PROBE, names, hints.probes) >= 0.5 or (
+        not probes_on_top and any(share_like(_CG, cells) >= 0.5 for cells in columns)
+    )
     if options.orientation != "auto":
         transposed = options.orientation == "samples_in_rows"
-    elif len(ids) == 2 or share_like(PROBE, names, hints.probes) >= 0.5 or not head.named:
+    elif len(ids) == 2 or probes_down or not head.named:
         transposed = False
     else:
         transposed = probes_on_top or _samples_in_rows(head, ids, names, hints, file)

@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from cpgdash.intake.names import MISSING, NUMBER
+from cpgdash.intake.names import MISSING, folded
 from cpgdash.intake.report import Change, record
 
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
+_NUMBER_STYLES = {
+    (group, mark): re.compile(rf"-?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?([eE][-+]?\d+)?")
+    for group, mark in (",.", ".,", " .", " ,")
+}
 
 
 def tidy_columns(columns: Mapping[str, list[str]], changes: list[Change], *, merge: bool) -> dict[str, list[str]]:
@@ -17,25 +20,31 @@ def tidy_columns(columns: Mapping[str, list[str]], changes: list[Change], *, mer
         cells = [" ".join(cell.split()) for cell in given]
         gaps = sorted({cell for cell in cells if cell.lower() in MISSING})
         record(changes, "blanked", "label", f"means missing, in '{name}'", gaps)
-        cells = _decimal_points(["" if cell in gaps else cell for cell in cells], name, changes)
+        cells = _plain_numbers(["" if cell in gaps else cell for cell in cells], name, changes)
         tidy[name] = _one_spelling(cells, name, changes) if merge else cells
     return tidy
 
 
-def _decimal_points(cells: list[str], name: str, changes: list[Change]) -> list[str]:
-    """A column with nothing but the likes of 1,234 stays text: that may be a thousand, or one."""
-    commas = [cell for cell in cells if "," in cell]
-    if all(map(_THOUSANDS.fullmatch, commas)) or not all(NUMBER.match(cell) for cell in cells if cell):
+def _plain_numbers(cells: list[str], name: str, changes: list[Change]) -> list[str]:
+    """Numbers as Python reads them. A column with only the likes of 1,234 stays text: that is a thousand, or one."""
+    filled = list(filter(None, cells))
+    readings = [
+        [cell.replace(group, "").replace(mark, ".") for cell in cells]
+        for (group, mark), pattern in _NUMBER_STYLES.items()
+        if all(map(pattern.fullmatch, filled))
+    ]
+    if cells in readings or not readings or any(reading != readings[0] for reading in readings):
         return cells
-    record(changes, "renamed", "number", f"decimal comma, in '{name}'", commas)
-    return [cell.replace(",", ".") for cell in cells]
+    rewritten = (f"{old} → {new}" for old, new in zip(cells, readings[0], strict=True) if old != new)
+    record(changes, "renamed", "number", f"decimal comma or thousands separator, in '{name}'", rewritten)
+    return readings[0]
 
 
 def _one_spelling(cells: list[str], name: str, changes: list[Change]) -> list[str]:
     usual: dict[str, str] = {}
     counts = Counter(cells)
     for spelling, _ in counts.most_common():
-        usual.setdefault(spelling.casefold(), spelling)
-    merged = (f"{cell} → {usual[cell.casefold()]}" for cell in counts if usual[cell.casefold()] != cell)
+        usual.setdefault(folded(spelling), spelling)
+    merged = (f"{cell} → {usual[folded(cell)]}" for cell in counts if usual[folded(cell)] != cell)
     record(changes, "merged", "label", f"differs only in letter case, in '{name}'", merged)
-    return [usual[cell.casefold()] for cell in cells]
+    return [usual[folded(cell)] for cell in cells]

@@ -109,7 +109,7 @@ def _find_samples(
         wanted: {column: stem for column, (kind, stem) in kinds.items() if kind == wanted}
         for wanted in ("beta", "maybe_beta", "p", "other")
     }
-    # "Intensity" or "p value" may be part of a sample's name, but then it does not come at the end.
+    # A sample may be called "high intensity", but then its values are small.
     reasons |= {column: "not a methylation value" for column in found["other"] if _is_large(values[:, column])}
     taken = {*reasons, *found["beta"], *found["p"], *(column for pair in signals for column in pair)}
     plain = [column for column in columns if column not in taken]

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from cpgdash.errors import InputError, listed
-from cpgdash.intake.names import file_stem, is_id_header, repeats
+from cpgdash.intake.names import file_stem, folded, is_id_header, repeats
 from cpgdash.intake.options import Ambiguous
 
 _SLIDE = re.compile(r"sentrix.?(id|barcode)(.a)?|slide|chip(.?id)?|beadchip|barcode", re.I)
@@ -15,13 +16,13 @@ _POSITION = re.compile(r"R\d\dC\d\d", re.I)
 
 def _as_r_writes(name: str) -> str:
     """`make.names`: P-01 is P.01, and 2032_R01C01 gains an X."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", name.casefold()))
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", folded(name)))
 
 
 # From strict to lenient. Each is tried on what those before it left over.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
-    lambda name: "".join(name.casefold().split()),
+    lambda name: "".join(folded(name).split()),
     _as_r_writes,
     lambda name: _as_r_writes(file_stem(name)),
 )
@@ -33,14 +34,17 @@ class Match:
     ids: list[str]  # per sheet row
     found: dict[str, str]  # matrix id: sheet id
 
-    @property
+    @cached_property
     def rank(self) -> tuple[int, bool, int]:
         exact = sum(sample == written for sample, written in self.found.items())
         return len(self.found), not self.repeated(), exact
 
     def repeated(self) -> list[str]:
+        """The matched ids that another row has too, or has in another letter case without a sample of its own."""
         matched = set(self.found.values())
-        return [name for name in repeats(self.ids) if name in matched]
+        again = set(repeats(self.ids))
+        spare = {folded(name) for name in self.ids if name not in matched}
+        return [name for name in self.found.values() if name in again or folded(name) in spare]
 
     def rows(self) -> dict[str, int]:
         places = {name: row for row, name in enumerate(self.ids)}

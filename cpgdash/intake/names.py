@@ -1,6 +1,7 @@
 """What an id or a cell looks like: a probe, a sample, a number, a gap."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -25,6 +26,11 @@ _EXTENSIONS = re.compile(
     r"(\.methylation_array.*|\.(csv|tsv|txt|tab|xlsx?|parquet|rds|rdata|rda|gz|bz2|xz|zip)|_(grn|red)\.idat)+$", re.I
 )
 _TCGA_ALIQUOT = re.compile(r"TCGA(-\w+){6}")
+
+
+def folded(text: str) -> str:
+    """`text` whatever its letter case, and however a Mac or an Asian keyboard composed its letters."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def is_id_header(cell: str) -> bool:

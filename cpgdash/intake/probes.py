@@ -11,6 +11,7 @@ from cpgdash.errors import InputError
 from cpgdash.intake.report import Change, record
 
 _EPIC_V2 = r"^((?:cg|ch|rs|nv).+)_[TB][CO]\d{2,3}$"
+_CAPITALS = r"^C[Gg](\d{8})"
 _MOST_REPEATS = 100
 
 
@@ -31,11 +32,20 @@ class Probes:
         return pairs[(pairs["probe"] != pairs["original"]) | (counts.repeat(counts) > 1)]
 
 
+def imported_id(probe: str) -> str:
+    """The id that a probe has in a dataset.
+
+    >>> imported_id("CG00000029_TC21")
+    'cg00000029'
+    """
+    return re.sub(_EPIC_V2, r"\1", re.sub(_CAPITALS, r"cg\1", probe))
+
+
 def identify(original: pd.Index, file: str) -> Probes:
     changes: list[Change] = []
     names = original
-    if re.match(r"C[Gg]\d{8}", names[0]):
-        names = names.str.replace(r"^C[Gg](\d{8})", r"cg\1", regex=True)
+    if re.match(_CAPITALS, names[0]):
+        names = names.str.replace(_CAPITALS, r"cg\1", regex=True)
         record(changes, "renamed", "probe", "Illumina writes cg in lower case", original[names != original])
     if names.str.contains("_", regex=False).any():
         suffixed, names = names, names.str.replace(_EPIC_V2, r"\1", regex=True)

@@ -20,7 +20,9 @@ class Change(BaseModel):
     names: list[str]  # the first `MOST_NAMES`
 
     def __str__(self) -> str:
-        shown = listed(self.names[:5]) + (", ..." if self.count > len(self.names[:5]) else "")
+        shown = listed(" ".join(name.split())[:60] for name in self.names[:5]) + (
+            ", ..." if self.count > len(self.names[:5]) else ""
+        )
         sentence = f"{self.action.capitalize()} {counted(self.count, self.what)} ({self.reason})"
         return f"{sentence}: {shown}" if self.names else sentence
 

@@ -23,7 +23,7 @@ _LETTER = re.compile(r"(?P<stem>.+)[._ ](?P<kind>[MU])")
 
 ANNOTATION = re.compile(
     r"(chr|chrom|chromosome|chrm|seqnames|pos|position|start|end|stop|beg|width|strand|mapinfo|coordinate|build)"
-    r"(_?(hg\d+|3[678]))?|(cpg|probe|genomic|genome|ucsc|relation|regulatory|gencode\w*|mask|snp)_[a-z][a-z_0-9]+"
+    r"(_?(hg\d+|3[678]))?|(cpg|probe|genomic|genome|ucsc|relation|regulatory|gencode\w*|mask|snp)_[a-z][a-z_]+(_\d+)?"
     r"|genes?(_?(symbol|name|id|type)s?)?|symbol|transcript_id|position_to_tss|cgi_coordinate|feature(_type)?"
     r"|index|rownames|row(_?(number|names|no))?|unnamed_\d+|(probeid|address[ab]?|allele[ab])(_\w+)?"
     r"|snps?|distana?ce|minorallelefrequency|\w*_?maf|random_loci|methyl\d+_loci|phantom\w*|enhancer|dmr|dhs"

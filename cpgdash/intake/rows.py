@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from cpgdash.errors import counted
 from cpgdash.intake import geo
 from cpgdash.intake.head import Head
 from cpgdash.intake.names import PROBE
@@ -73,8 +74,8 @@ class RowReader:
         header = self.head.header
         if len(cells) < len(header):
             return (
-                f" has {len(cells):,} cells, but the header has {len(header):,}. If the file was cut short, copy or "
-                "download it again; otherwise write NA for each missing value."
+                f" has {counted(len(cells), 'cell')}, but the header has {len(header):,}. If the file was cut "
+                "short, copy or download it again; otherwise write NA for each missing value."
             )
         bad = [self.numbers[slot] for slot in np.flatnonzero(row == NOT_A_NUMBER)]
         if len(trimmed(cells)) > len(header) or not bad:

@@ -95,7 +95,7 @@ def _judge(table: Table, spread: Spread, percent_signs: int) -> str:
     low, high = np.nanmin(spread.low), np.nanmax(spread.high)
     found = f"The values in {table.name} run from {low:.4g} to {high:.4g}"
     near_unit = share("unit") >= 0.9 or (share("unit") >= 0.6 and low >= -0.25 and high <= 1.25)
-    if near_unit and share("zero") < 0.9 and not percent_signs:
+    if near_unit and share("whole") < 1 and share("zero") < 0.9 and not percent_signs:
         return "beta"
     if share("past percent") > (0.01 if count >= _MANY else 0.3) or share_like(GENE, table.probes) >= 0.5:
         kind = "counts" if share("whole") == 1 else "expression values or intensities"

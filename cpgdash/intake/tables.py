@@ -71,11 +71,16 @@ def _text_rows(member: Member, limits: Limits) -> Iterator[list[str]]:
     text = (line.strip(" \r\n") + "\n" for line in lines()) if separator == " " else lines()
 
     def rows() -> Iterator[list[str]]:
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=False)
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+        unpaired, line = content.count(b'"') % 2, 1
         try:
-            yield from reader
+            for row in reader:
+                if unpaired and reader.line_num > line:
+                    raise csv.Error
+                line = reader.line_num + 1
+                yield row
         except csv.Error as error:
-            raise InputError(f"{member.name}, line {reader.line_num}: a quote is never closed. Remove it.") from error
+            raise InputError(f"{member.name}, line {line:,}: a quote is never closed. Remove it.") from error
 
     return rows()
 
@@ -119,7 +124,7 @@ def _header_place(rows: list[list[str]], words: set[str]) -> int | None:
         return None
     filled = [len(cells) - cells.count("") for cells in rows]
     width = median_high(filled[len(rows) // 2 :])
-    wide = [place for place in range(len(rows) - 1) if filled[place] >= max(min(2, width), width - 1)]
+    wide = [place for place in range(len(rows) - 1) if filled[place] >= width - 1 and len(rows[place]) >= min(2, width)]
     plain = [place for place in wide if not is_comment(rows[place][0]) or rows[place][0] == "#"]
     if not plain:
         return None

@@ -1,7 +1,7 @@
 """Bytes to lines, and lines to cells."""
 
+import codecs
 import csv
-import io
 import re
 from collections.abc import Iterator
 
@@ -29,9 +29,11 @@ def encoding_of(content: bytes, name: str) -> str:
 def chunks(member: Member) -> Iterator[bytes]:
     """The file as UTF-8, in pieces of whole lines."""
     encoding = encoding_of(member.stream.peek().rstrip(_NOT_ASCII), member.name)
-    text = None if encoding == "utf_8" else io.TextIOWrapper(member.stream, encoding, "replace", newline="")
+    pieces: Iterator[bytes] = iter(lambda: member.stream.read(CHUNK), b"")
+    if encoding != "utf_8":
+        pieces = map(str.encode, codecs.iterdecode(pieces, encoding, "replace"))
     waiting: list[bytes | memoryview] = []
-    while piece := (text.read(CHUNK).encode() if text else member.stream.read(CHUNK)):
+    for piece in pieces:
         cut = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
         if cut:
             yield b"".join([*waiting, memoryview(piece)[:cut]])

@@ -1,0 +1,178 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+import rdata
+
+from cpgdash import intake
+from cpgdash.errors import InputError
+from tests.intake.helpers import assert_same, changes, zipped
+
+
+def with_annotation(betas):
+    notes = {"Chr": ["X"] + ["1"] * 39, "where": range(7000, 47000, 1000), "Nearest": "A;B, C", "MAF": 0.25}
+    return pd.DataFrame(notes, betas.index).join(betas)
+
+
+RESPELLINGS = {
+    "tabs": lambda betas: betas.to_csv(sep="\t"),
+    "bars": lambda betas: betas.to_csv(sep="|"),
+    "spaces": lambda betas: betas.to_csv(sep=" ", na_rep="NA", index_label=False),
+    "decimal commas": lambda betas: betas.to_csv(sep=";", decimal=","),
+    "quoted decimal commas": lambda betas: betas.to_csv(decimal=","),
+    "all quoted": lambda betas: betas.to_csv(quoting=csv.QUOTE_ALL),
+    "padded": lambda betas: betas.to_csv().replace(",", " , "),
+    "exponents": lambda betas: betas.to_csv(float_format="%.4E"),
+    "short header": lambda betas: betas.to_csv(index_label=False),
+    "commented header": lambda betas: "# made today\n#" + betas.to_csv(index_label="probe"),
+    "titles": lambda betas: "Betas, batch 1,,,,,\nSamples:,6,,,,,\n\n# note\n" + betas.to_csv(),
+    "blank rows": lambda betas: betas.to_csv().replace("\n", "\n\n,,,,,,\n"),
+    "trailing separators": lambda betas: betas.to_csv(index_label="id").replace("\n", ",,\n"),
+    "trailing separators on rows": lambda betas: betas.to_csv(index_label="x", lineterminator=",\n").replace(
+        ",\n", "\n", 1
+    ),
+    "footer": lambda betas: betas.to_csv() + "Mean,1,1,1,1,1,1\nMade by hand,,,,,,\nEnd of file\n",
+    "header again": lambda betas: betas[:20].to_csv() + betas[20:].to_csv(),
+    "no final newline": lambda betas: betas.to_csv().rstrip(),
+    "row numbers": lambda betas: betas.reset_index(names="ID_REF").to_csv(),
+    "ids last": lambda betas: betas.assign(probe=betas.index).to_csv(index=False),
+    "annotation": lambda betas: with_annotation(betas).to_csv(),
+    "samples in rows": lambda betas: betas.T.to_csv(),
+    "samples in rows, numbered": lambda betas: betas.T.reset_index(names="who").to_csv(),
+    "windows": lambda betas: betas.to_csv(lineterminator="\r\n").encode("cp1252"),
+    "excel utf-8": lambda betas: betas.to_csv(lineterminator="\r\n").encode("utf-8-sig"),
+    "excel unicode": lambda betas: betas.to_csv(sep="\t", lineterminator="\r\n").encode("utf-16"),
+    "old mac": lambda betas: betas.to_csv(lineterminator="\r"),
+    "gz": lambda betas: gzip.compress(betas.to_csv().encode()),
+    "bz2": lambda betas: bz2.compress(betas.to_csv().encode()),
+    "xz": lambda betas: lzma.compress(betas.to_csv().encode()),
+    "zip": lambda betas: zipped({"x/b.csv": betas.to_csv(), "__MACOSX/x/._b.csv": "junk", "README.txt": "Hello"}),
+    "parquet": lambda betas: betas.to_parquet(),
+    "parquet, samples in rows": lambda betas: betas.T.astype("float32").to_parquet(),
+}
+
+
+@pytest.mark.parametrize("respelling", RESPELLINGS)
+def test_a_respelling_gives_the_clean_files_dataset(betas, read, respelling):
+    dataset = read(RESPELLINGS[respelling](betas))
+    assert_same(dataset, betas)
+    assert dataset.checksum == intake.from_arrays(betas, betas.index, list(betas)).checksum
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN", "null", "#N/A", "", " ", '"NA"'])
+def test_ways_to_write_a_gap(betas, read, gap):
+    assert_same(read(betas.to_csv(na_rep="GAP").replace("GAP", gap)), betas)
+
+
+def test_dropped_columns_and_lines_are_accounted_for(betas, read):
+    dataset = read("My study\n" + with_annotation(betas).to_csv() + "# the end\n")
+    assert set(changes(dataset, "dropped")) == {"My study", "Chr", "where", "Nearest", "MAF", "# the end"}
+
+
+def test_columns_can_be_overruled(betas, read):
+    dataset = read(with_annotation(betas).to_csv(), keep_columns=["MAF"], drop_columns=["F", "6"])
+    assert list(dataset.samples.index) == ["MAF", "P-02", "007", "Müller 4", "2032_R01C01"]
+    with pytest.raises(InputError, match="no column 'G'"):
+        read(betas.to_csv(), drop_columns=["G"])
+
+
+def test_the_id_column_can_be_overruled(read):
+    assert list(read("probe,amplicon,A\ncg01,a1,0.5\ncg02,a2,0.25\n", id_column="amplicon").probes) == ["a1", "a2"]
+
+
+def test_sample_ids_that_are_numbers(read):
+    assert list(read("Study 2\nthing,1,2,03\ncg01,0.5,0.1,0.2\n").samples.index) == ["1", "2", "03"]
+
+
+def test_a_label_row_under_the_header_is_reported(read):
+    dataset = read("id,A,B,C\ngroup,case,case,control\ncg01,0.5,0.1,0.2\n")
+    assert list(dataset.samples.index) == ["A", "B", "C"]
+    assert "group,case,case,control" in changes(dataset, "dropped")
+
+
+def test_descriptions_beside_samples_in_rows_become_the_sheet(betas, read):
+    dataset = read(betas.T.assign(group=list("aabbAb"), purity=0.5).to_csv())
+    assert_same(dataset, betas)
+    assert dataset.samples.to_dict("list") == {"group": list("aabbab"), "purity": ["0.5"] * 6}
+
+
+def test_positions_as_ids(read):
+    assert list(read("x,A,B\nchr1:12345,0.5,0.1\nchrX:9,0.2,0.3\n").probes) == ["chr1:12345", "chrX:9"]
+    assert list(read("chr,pos,A\nchr1,12345,0.5\nchr1,12399,0.2\n").probes) == ["chr1:12345", "chr1:12399"]
+
+
+def test_an_unknown_orientation_is_asked_about(read):
+    text = ",a,b,c\nx,0.1,0.2,0.3\ny,0.4,0.5,0.6\n"
+    with pytest.raises(intake.Ambiguous, match="--read orientation=samples_in_rows") as caught:
+        read(text)
+    assert (caught.value.option, list(caught.value.choices)) == ("orientation", ["cpgs_in_rows", "samples_in_rows"])
+    assert list(read(text, orientation="samples_in_rows").probes) == ["a", "b", "c"]
+    assert list(read(text, "id,group\nx,case\ny,control\n").probes) == ["a", "b", "c"]
+    assert list(intake.read_text(text, expected=["x", "y"]).probes) == ["x", "y"]
+
+
+def test_workbooks(betas, read):
+    def workbook(**sheets):
+        content = io.BytesIO()
+        with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
+            for name, frame in sheets.items():
+                frame.to_excel(writer, sheet_name=name, startrow=2, startcol=1)
+        return content.getvalue()
+
+    sheet = pd.DataFrame({"group": list("aabbab")}, betas.columns)
+    both = workbook(samples=sheet, betas=betas)
+    dataset = read(both, both)
+    assert_same(dataset, betas)
+    assert dataset.samples.to_dict("list") == {"group": list("aabbab")}
+    with pytest.raises(intake.Ambiguous, match="table=raw"):
+        read(workbook(raw=betas / 2, clean=betas))
+    assert_same(read(workbook(raw=betas / 2, clean=betas), table="clean"), betas)
+
+
+def test_r_data_frames(betas, tmp_path):
+    frame = betas.set_axis(betas.index.astype(object)).set_axis(betas.columns.astype(object), axis=1)
+    with warnings.catch_warnings(action="ignore"):
+        rdata.write_rds(tmp_path / "betas.rds", frame)
+        rdata.write_rda(tmp_path / "all.RData", {"n": np.array([3]), "betas": frame}, compression="xz")
+    assert_same(intake.read(tmp_path / "betas.rds"), betas)
+    assert_same(intake.read(tmp_path / "all.RData"), betas)
+
+
+def test_an_r_matrix(read):
+    def integers(*numbers):
+        return np.array(numbers, ">i4").tobytes()
+
+    def text(word):
+        return integers(0x40009, len(word)) + word.encode()
+
+    def strings(*words):
+        return integers(16, len(words)) + b"".join(map(text, words))
+
+    content = b"X\n" + integers(2, 0x40200, 0x20300, 0x20E, 4) + np.array([0.1, 0.2, np.nan, 0.4], ">f8").tobytes()
+    content += integers(0x402, 1) + text("dim") + integers(13, 2, 2, 2)
+    content += integers(0x402, 1) + text("dimnames") + integers(19, 2) + strings("cg01", "cg02") + strings("A", "B")
+    expected = pd.DataFrame({"A": [0.1, 0.2], "B": [np.nan, 0.4]}, ["cg01", "cg02"])
+    assert_same(read(gzip.compress(content + integers(254))), expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cg01\t45\ncg02\t3.5\ncg03\t90",
+        "cg01 45%\ncg02 3,5%\ncg03 90%",
+        "cg01  45\n cg02   3.5 \ncg03 90",
+        "CpG;Methylation (%)\ncg01;45\ncg02;3,5\ncg03;90",
+        "cg01,cg02,cg03\n45,3.5,90",
+        "sample,cg01,cg02,cg03\npasted,45,3.5,90",
+    ],
+)
+def test_a_few_pasted_percentages(text):
+    dataset = intake.read_text(text)
+    assert list(dataset.samples.index) == ["pasted"]
+    np.testing.assert_allclose(dataset.rows(["cg03", "cg99", "cg02"]), [[0.9], [np.nan], [0.035]], rtol=1e-6)

@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
+
+intrinsic: Any = extending.intrinsic  # its own annotation keeps the first argument, which numba supplies
 
 LANES = 16
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)

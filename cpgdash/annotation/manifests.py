@@ -10,6 +10,7 @@ from cpgdash import intake
 from cpgdash.annotation.lookup import SEX_CHROMOSOMES, Annotation
 from cpgdash.annotation.reading import lines
 from cpgdash.errors import InputError, listed
+from cpgdash.intake.options import Limits
 
 # Each field's headers, the preferred one first.
 HEADERS = {
@@ -22,34 +23,42 @@ HEADERS = {
     "island": ("Relation_to_UCSC_CpG_Island", "CGIposition"),
     "sequence": ("Forward_Sequence",),
 }
-BUILDS = {"hg18": r"hg18|(ncbi)?36", "hg19": r"hg19|(grch)?37", "hg38": r"hg38|(grch)?38"}
+BUILDS = {
+    "hg18": r"hg18|(ncbi)?36",
+    "hg19": r"hg19|(grch)?37",
+    "hg38": r"hg38|(grch)?38",
+    "mm10": "mm10",
+    "mm39": "mm39",
+}
+LARGEST_GB = 1.5  # the EPIC manifests outgrow the limit meant for sample sheets
 _REPLICATE_SUFFIX = r"_[TB][CON][12]\d+$"
 
 
 def read_manifest(path: Path, name: str, build: str | None = None) -> pd.DataFrame:
-    """A row per probe. `build` is needed only if neither the file, its positions nor its name tell it."""
+    """A row per probe that maps. `build` is needed only if neither the file, its positions nor its name tell it."""
     cells = _read_fields(path, name)
     _refuse_cut_short(path, name, len(cells))
-    probes = pd.DataFrame({"probe": cells["probe"].str.replace(_REPLICATE_SUFFIX, "", regex=True)})
-    probes = probes.join(_place(cells, name))
-    probes["build"] = _builds(cells, probes, name, build).where(probes["position"].notna())
-    probes["sex"] = probes["chromosome"].isin(SEX_CHROMOSOMES).astype("boolean").where(probes["position"].notna())
+    probes = _place(cells, name).assign(probe=cells["probe"].str.replace(_REPLICATE_SUFFIX, "", regex=True))
+    probes = probes.drop_duplicates("probe")
+    cells = cells.loc[probes.index]
+    probes["build"] = _builds(cells, probes, name, build)
+    probes["sex"] = probes["chromosome"].isin(SEX_CHROMOSOMES)
     if "gene" in cells:
         probes["gene"] = cells["gene"].map({genes: _distinct(genes) for genes in cells["gene"].unique()})
     if "island" in cells:
-        relation = cells["island"].str.lower().str.removeprefix("n_").str.removeprefix("s_")
-        probes["island"] = relation.where(relation.isin(["island", "shore", "shelf"]), "open sea")
-        probes["island"] = probes["island"].where(probes["position"].notna())
+        relation = cells["island"].replace("", "sea").str.lower().str.extract("(island|shore|shelf|sea)")[0]
+        probes["island"] = relation.replace("sea", "open sea")
     if "sequence" in cells:
         sequence = cells["sequence"].str.upper()
         probes["sequence"] = sequence.where(sequence.str.fullmatch(r"[ACGTN]*\[[ACGT]{2}\][ACGTN]*"))
-    # Of an EPIC v2 probe's replicates, the first that maps to the genome.
-    return probes.sort_values("position", key=pd.isna, kind="stable").drop_duplicates("probe")
+    return probes
 
 
 def _read_fields(path: Path, name: str) -> pd.DataFrame:
     wanted = tuple(header for headers in HEADERS.values() for header in headers)
-    table = intake.read_table(path, header_with=HEADERS["position"] + HEADERS["start"], columns=wanted)
+    limits = Limits.from_environment()
+    limits = limits.model_copy(update={"max_whole_gb": max(limits.max_whole_gb, LARGEST_GB)})
+    table = intake.read_table(path, header_with=HEADERS["position"] + HEADERS["start"], columns=wanted, limits=limits)
     present = {column.casefold(): column for column in table}
     found = {
         field: table[present[header.casefold()]]
@@ -74,20 +83,21 @@ def _refuse_cut_short(path: Path, name: str, rows: int) -> None:
 
 
 def _place(cells: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Chromosome and 1-based position; both missing for a probe that does not map."""
+    """Chromosome and 1-based position of the probes that map."""
     written = cells["position" if "position" in cells else "start"]
-    numbers = pd.to_numeric(written, errors="coerce")
-    faulty = (written != "") & ~(numbers.between(-1, 2**31 - 2) & (numbers % 1 == 0))
-    # Excel writes a number in a narrow column as 5.35E+07, which has lost the position.
-    faulty |= written.str.contains("E+", regex=False)
-    if faulty.any():
-        raise InputError(
-            f"{name} gives '{written[faulty].iloc[0]}' as the position of {cells['probe'][faulty].iloc[0]}, "
-            "which is not a whole number of bases. Add the manifest as it was downloaded."
-        )
-    position = numbers.astype("Int32") + ("position" not in cells)
     chromosome = cells["chromosome"].str.replace(r"^(?i:chr)|\.0$", "", regex=True).replace({"x": "X", "y": "Y"})
-    mapped = (position > 0).fillna(False) & ~chromosome.isin(["", "0", "*", "MULTI"])
+    # Digits only: Excel saves a number in a narrow column as 5.35E+07, which has lost the position.
+    for field, texts, pattern in (
+        ("position", written, r"(-1|[0-9]{1,9}(\.0+)?)?"),
+        ("chromosome", chromosome, r"[0-9A-Za-z_.*]*"),
+    ):
+        if (faulty := ~texts.str.fullmatch(pattern)).any():
+            raise InputError(
+                f"{name} gives '{texts[faulty].iloc[0]}' as the {field} of {cells['probe'][faulty].iloc[0]}. "
+                "Add the manifest as it was downloaded."
+            )
+    position = written.replace("", "-1").astype("float64").astype("int32") + ("position" not in cells)
+    mapped = (position > 0) & ~chromosome.isin(["", "0", "*", "MULTI"])
     if not mapped.any():
         raise InputError(f"{name} gives no probe a position. Add the manifest as it was downloaded.")
     return pd.DataFrame({"chromosome": "chr" + chromosome, "position": position})[mapped]
@@ -95,25 +105,25 @@ def _place(cells: pd.DataFrame, name: str) -> pd.DataFrame:
 
 def _build_named(text: str) -> str | None:
     known = (build for build, spelling in BUILDS.items() if re.fullmatch(rf"({spelling})(\.p?\d+)?", text, re.I))
-    return next(known, text or None)
+    return next(known, None)
 
 
 def _builds(cells: pd.DataFrame, probes: pd.DataFrame, name: str, given: str | None) -> pd.Series:
     written = cells["build"] if "build" in cells else pd.Series("", cells.index)
     builds = written.map({text: _build_named(text) for text in written.unique()}).astype(object)
-    if builds[probes["position"].notna()].notna().all():
+    if builds.notna().all():
         return builds
-    return builds.fillna(_build_named(given or "") or _guess_build(probes, name))
+    return builds.fillna((_build_named(given) or given) if given else _guess_build(probes[builds.isna()], name))
 
 
 def _guess_build(probes: pd.DataFrame, name: str) -> str:
-    some = probes.dropna(subset="position").head(1_000)
-    known = Annotation().describe(some["probe"].tolist())["position"]
-    agreement = (known == some["position"].array).dropna()
+    some = probes.head(1_000)
+    agreement = (Annotation().describe(some["probe"].tolist())["position"] == some["position"].to_numpy()).dropna()
     if len(agreement) and agreement.mean() > 0.9:
         return "hg19"
-    if named := re.search(r"hg\d\d|mm\d\d|grch3\d", name, re.I):
-        return str(_build_named(named[0].lower()))
+    named = (_build_named(word) for word in re.findall(r"(?:hg|mm|grch)\d\d", name, re.I))
+    if build := next(filter(None, named), None):
+        return build
     raise InputError(
         f"{name} does not say which genome build its positions are on. "
         f"Put the build in the file's name: one of {listed(BUILDS)}."

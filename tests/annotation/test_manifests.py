@@ -26,7 +26,7 @@ def test_illumina_manifest(tmp_path):
     assert described["snp"].isna().all()
     assert list(known.mask("sex", PROBES)) == [False, True, False, False]
     assert known.mask_note("sex", PROBES[:3]) is None
-    assert known.sources[0]["detail"] == "4 probes, hg19, with flanking sequence"
+    assert known.sources[0]["detail"] == "3 probes, hg19, with flanking sequence"
     assert known.describe(["cg05575921"])["gene"].item() == "AHRR"
     assert len(known.probes) == len(annotation.builtin().probes) + 3
 
@@ -72,6 +72,8 @@ def test_the_newest_manifest_wins_and_older_ones_fill_its_gaps(tmp_path):
         (ILLUMINA.replace("2001", "here"), "'here' as the position of cg90000002"),
         (ILLUMINA.replace("2001", "5.35E+07"), "5.35E"),
         (ILLUMINA[: ILLUMINA.index("3001") + 2], "cut short: it has 3 of its 4"),
+        (ILLUMINA.replace(",X,", ",X or Y,"), "as the chromosome of cg90000002"),
+        (ILLUMINA.replace(",37,X", ",n/a,X"), "which genome build"),
         ("IlmnID,CHR,MAPINFO\ncg1,0,0\n", "no probe a position"),
     ],
 )

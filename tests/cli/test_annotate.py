@@ -16,7 +16,7 @@ def test_files_are_added_listed_and_removed(tmp_path):
     annotate(folder, "--manifest", write(tmp_path, "450k.csv", ILLUMINA))
     terms, genes = write(tmp_path, "go.obo", obo({1: [], 2: [1]})), write(tmp_path, "human.gaf", gaf({"A": [2]}))
     manifest, ontology = annotate(folder, "--obo", terms, "--gaf", genes).splitlines()
-    assert "450k.csv: 4 probes" in manifest
+    assert "450k.csv: 3 probes" in manifest
     assert annotate(folder, "--remove", manifest.split()[0]).splitlines() == [ontology]
     with pytest.raises(InputError, match="No added file has the id 'x'"):
         annotate(folder, "--remove", "x")

@@ -35,9 +35,14 @@ def test_the_sheet_has_what_an_assay_needs(tmp_path):
     }.items() <= first.items()
     assert float(first["beta_high_healthy"]) == pytest.approx(np.nanquantile(betas[::3, 0], 0.95), abs=0.005)
     assert "Illumina manifest" in others[2]["note"]
-    book = CalamineWorkbook.from_filelike(io.BytesIO(sheet.xlsx()), load_merged_cells=False)
-    assert book.get_sheet_by_name("Panel").to_python()[1][:4] == ["cg90000001", "AAA;BBB", "chr16", 1001]
-    assert "AHRR" in book.get_sheet_by_name("Substitutes").to_python()[1]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(sheet.xlsx()))
+    assert book.get_sheet_by_name("Panel", load_merged_cells=False).to_python()[1][:4] == [
+        "cg90000001",
+        "AAA;BBB",
+        "chr16",
+        1001,
+    ]
+    assert "AHRR" in book.get_sheet_by_name("Substitutes", load_merged_cells=False).to_python()[1]
 
 
 def test_bed_counts_from_zero_and_holds_one_build(tmp_path):
@@ -69,8 +74,8 @@ def test_users_text_never_becomes_a_formula():
     assert b"<f" not in cells
     assert b"hyperlink" not in cells
     rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(sheet.xlsx()), load_merged_cells=False)
-        .get_sheet_by_name("Panel")
+        CalamineWorkbook.from_filelike(io.BytesIO(sheet.xlsx()))
+        .get_sheet_by_name("Panel", load_merged_cells=False)
         .to_python()
     )
     assert [row[0] for row in rows[1:]] == probes

@@ -12,9 +12,6 @@ from numpy.typing import NDArray
 from cpgdash.training import Training
 from cpgdash.values import Scale
 
-HALF_TRUST = 30.0  # the evidence (root of the samples) at which correlations count for half of their measured size
-VARIANCE_FLOOR = 3.0  # over the evidence: the multiple of the median variance that is added to every CpG's
-NUMERIC_EVIDENCE = 2.5  # a measured outcome says more about a sample than a class does
 HALF_OWN = 15  # the degrees of freedom at which a class's own covariance and the pooled one weigh the same
 MOST_CLASSES_APART = 14  # more classes share one covariance, since one per pair would take too much memory
 LEAST_VARIANCE = 1e-8
@@ -22,25 +19,36 @@ LARGEST_M = 40
 
 
 @dataclass(frozen=True)
-class Contrasts:
-    """Where all contrasts share one covariance, `variances`, `mixture` and `trust` have a single row."""
+class Caution:
+    half_trust: float  # the root of the samples at which correlations count for half of their measured size
+    floor: float  # over the root of the samples: the multiple of the median variance added to every CpG's
+    alone: float  # the weight of a CpG's strength on its own, against that of what it adds to the panel
 
-    values: NDArray  # (samples, CpGs)
+
+FOR_CLASSES = Caution(half_trust=8, floor=3, alone=0.5)
+FOR_NUMBERS = Caution(half_trust=12, floor=1.2, alone=0)
+
+
+@dataclass(frozen=True)
+class Contrasts:
+    """Where the contrasts share one covariance, the arrays that describe it have a single row."""
+
     gaps: NDArray  # (contrasts, CpGs): differences between class means, or slopes
-    variances: NDArray  # (contrasts, CpGs), floor included
+    measured: NDArray  # (contrasts, CpGs): variances
+    variances: NDArray  # the same, with the floor added
     residuals: NDArray  # (samples, CpGs): what the outcome leaves unexplained
     weights: NDArray  # (classes, samples): each sample's weight in its class's covariance
     mixture: NDArray  # (contrasts, classes): each class's weight in a contrast's covariance
     trust: NDArray  # (contrasts, 1): the share of a measured covariance that is believed
+    caution: Caution
+
+    def strengths(self) -> NDArray:
+        """The squared distance that each CpG gives each contrast on its own."""
+        return np.square(self.gaps) / self.variances
 
     def covariances(self, cpg: int) -> NDArray:
-        """The shrunken covariance of one CpG with every other, in each contrast."""
-        return (self.trust * self.mixture) @ ((self.weights * self.residuals[:, cpg]) @ self.residuals)
-
-    def copies(self, cpg: int) -> NDArray[np.intp]:
-        """The CpGs whose values equal this one's in every sample, itself included."""
-        alike = np.flatnonzero(self.values[0] == self.values[0, cpg])
-        return alike[(self.values[:, alike] == self.values[:, [cpg]]).all(axis=0)]
+        """The measured covariance of one CpG with every other, in each contrast."""
+        return self.mixture @ ((self.weights * self.residuals[:, cpg]) @ self.residuals)
 
 
 def measure_contrasts(training: Training, scale: Scale) -> Contrasts:
@@ -64,8 +72,8 @@ def _trend(values: NDArray, outcome: NDArray) -> Contrasts:
     slopes = standard[None] @ residuals / samples
     residuals -= standard[:, None] * slopes
     weights = np.full((1, samples), 1 / samples)
-    evidence = np.array([NUMERIC_EVIDENCE * np.sqrt(samples)])
-    return _with_caution(values, slopes, residuals, weights=weights, mixture=np.ones((1, 1)), evidence=evidence)
+    mixture, evidence = np.ones((1, 1)), np.sqrt([samples])
+    return _shrunken(FOR_NUMBERS, slopes, residuals, weights=weights, mixture=mixture, evidence=evidence)
 
 
 def _class_pairs(values: NDArray, outcome: NDArray) -> Contrasts:
@@ -81,16 +89,23 @@ def _class_pairs(values: NDArray, outcome: NDArray) -> Contrasts:
     if len(sizes) > MOST_CLASSES_APART:
         mixture, evidence = pooled[None], evidence.mean(keepdims=True)
     weights = members / np.maximum(sizes - 1, 1)[:, None]
-    gaps = means[first] - means[second]
-    return _with_caution(values, gaps, values - means[codes], weights=weights, mixture=mixture, evidence=evidence)
+    gaps, residuals = means[first] - means[second], values - means[codes]
+    return _shrunken(FOR_CLASSES, gaps, residuals, weights=weights, mixture=mixture, evidence=evidence)
 
 
-def _with_caution(
-    values: NDArray, gaps: NDArray, residuals: NDArray, *, weights: NDArray, mixture: NDArray, evidence: NDArray
+def _shrunken(
+    caution: Caution,
+    gaps: NDArray,
+    residuals: NDArray,
+    *,
+    weights: NDArray,
+    mixture: NDArray,
+    evidence: NDArray,
 ) -> Contrasts:
     weights, mixture, evidence = (array.astype(np.float32) for array in (weights, mixture, evidence[:, None]))
-    variances = mixture @ (weights @ np.square(residuals))
-    overall = variances.mean(axis=0)
+    measured = mixture @ (weights @ np.square(residuals))
+    overall = measured.mean(axis=0)
     varying = overall[overall > LEAST_VARIANCE]
-    variances += VARIANCE_FLOOR / evidence * (np.median(varying) if len(varying) else LEAST_VARIANCE)
-    return Contrasts(values, gaps, variances, residuals, weights, mixture, trust=evidence / (evidence + HALF_TRUST))
+    variances = measured + caution.floor / evidence * (np.median(varying) if len(varying) else LEAST_VARIANCE)
+    trust = evidence / (evidence + caution.half_trust)
+    return Contrasts(gaps, measured, variances, residuals, weights, mixture, trust, caution)

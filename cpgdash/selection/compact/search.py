@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash.selection.compact.contrasts import Contrasts
+from cpgdash.selection.compact.contrasts import LEAST_VARIANCE, Contrasts
 
+ECHO_POWER = 12  # of the correlation: 0.8 costs a CpG 7% of its gain, 0.95 costs it half, and a copy gains nothing
 EXPONENT_LIMIT = 60  # keeps float32 clear of overflow, and of the slow numbers next to zero
 
 
@@ -18,20 +19,30 @@ def forward_search(contrasts: Contrasts, size: int, *, pinned: Sequence[int] = (
     """
     gaps, variances = contrasts.gaps.copy(), contrasts.variances.copy()
     factor = np.empty((len(variances), size, variances.shape[1]), np.float32)
-    distances = np.zeros((len(gaps), 1), np.float32)  # squared Mahalanobis, on the panel so far
-    taken, repeats = np.zeros((2, gaps.shape[1]), bool)
+    distances = np.zeros((len(gaps), 1), np.float32)  # squared, credited to the panel so far
+    taken, novelty = np.zeros(gaps.shape[1], bool), np.ones_like(variances)
+    # Of thousands of candidates, the one that adds most is often just lucky; being strong alone as well is harder.
+    weight = contrasts.caution.alone
+    alone = contrasts.strengths() ** weight
     for step in range(size):
-        gains = np.square(gaps) / variances
-        gains[:, repeats] = 0  # shrinkage would take a copy for a second opinion
+        gains = (np.square(gaps) / variances) ** (1 - weight) * alone * novelty
         best = pinned[step] if step < len(pinned) else _most_useful(distances, gains, taken)
         yield best
-        taken[best] = repeats[contrasts.copies(best)] = True
+        taken[best] = True
+        covariances = contrasts.covariances(best)
+        novelty *= 1 - _echo(covariances, contrasts.measured, best)
         distances += gains[:, [best]]
         spread = np.sqrt(variances[:, [best]])
         explained = (factor[:, None, :step, best] @ factor[:, :step])[:, 0]
-        factor[:, step] = row = (contrasts.covariances(best) - explained) / spread
+        factor[:, step] = row = (contrasts.trust * covariances - explained) / spread
         gaps -= gaps[:, [best]] / spread * row
         variances -= np.square(row)
+
+
+def _echo(covariances: NDArray, variances: NDArray, cpg: int) -> NDArray:
+    """How far each CpG merely repeats this one. Shrinkage alone would take a near copy for a second opinion."""
+    shared = np.square(covariances) / np.maximum(variances * variances[:, [cpg]], LEAST_VARIANCE**2)
+    return shared.clip(1e-3, 1) ** (ECHO_POWER / 2)
 
 
 def _most_useful(distances: NDArray, gains: NDArray, taken: NDArray) -> int:

@@ -27,6 +27,6 @@ def _strongest(contrasts: Contrasts) -> NDArray[np.intp]:
     """CpGs by the best place that they reach in any contrast."""
     cpgs = contrasts.gaps.shape[1]
     places = np.full(cpgs, cpgs)
-    for order in np.argsort(-np.square(contrasts.gaps) / contrasts.variances, axis=1):
+    for order in np.argsort(-contrasts.strengths(), axis=1):
         places[order] = np.minimum(places[order], np.arange(cpgs))
     return np.argsort(places, kind="stable")

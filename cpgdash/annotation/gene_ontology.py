@@ -85,7 +85,7 @@ def write_ontology(
         arrays[f"{code}_edges"] = _pairs(ids.get_indexer(edges["term"]), ids.get_indexer(edges["parent"]))
         arrays[f"{code}_links"] = _pairs(genes.get_indexer(links["gene"]), ids.get_indexer(links["term"]))
     with storage.atomic_file(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+        np.savez_compressed(file, **arrays)
 
 
 def _pairs(first: NDArray, second: NDArray) -> NDArray:

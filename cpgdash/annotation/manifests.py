@@ -31,7 +31,7 @@ BUILDS = {
     "mm39": "mm39",
 }
 LARGEST_GB = 1.5  # the EPIC manifests outgrow the limit meant for sample sheets
-_REPLICATE_SUFFIX = r"_[TB][CON][12]\d+$"
+_REPLICATE_SUFFIX = r"_[TB][CO]\d{2,3}$"
 
 
 def read_manifest(path: Path, name: str, build: str | None = None) -> pd.DataFrame:

@@ -38,7 +38,8 @@ def _stanzas(path: Path) -> Iterator[tuple[str, dict[str, list[str]]]]:
 
 
 def read_obo(path: Path) -> Graph:
-    release, terms, edges, current = "", [], [], {}
+    release, terms, edges = "", [], []
+    current: dict[str, str] = {}
     for kind, tags in _stanzas(path):
         if not kind and tags["data-version"]:
             release = tags["data-version"][0].removeprefix("releases/")

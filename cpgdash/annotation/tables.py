@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 
 from cpgdash import storage
 
-Probes = Sequence[str] | pd.Index
+Probes: TypeAlias = Sequence[str] | pd.Index
 
 # Null means not known. An empty gene means that there is none.
 _TYPES = {

@@ -54,7 +54,7 @@ class _Genes:
 
 def _candidate_genes(symbols: list[list[str]], ontology: "GeneOntology") -> _Genes:
     columns: dict[int, list[int]] = {}
-    unknown = set()
+    unknown: set[str] = set()
     for column, names in enumerate(symbols):
         unknown.update(name for name in names if name not in ontology.numbers)
         for gene in dict.fromkeys(ontology.numbers[name] for name in names if name in ontology.numbers):
@@ -76,7 +76,8 @@ def select(problem: Problem, settings: OntologySettings, context: Context) -> Se
     probes = [] if problem.training.probes is None else problem.training.probes.tolist()
     genes = _candidate_genes(annotation.genes(probes), ontology)
     cut = math.ceil(round(genes.count * settings.top_percent / 100, 9))
-    graphs, rankings = {}, {}
+    graphs: dict[str, Centrality] = {}
+    rankings = {}
     for code in settings.aspects.split("+"):
         context.report(len(graphs) / 3)
         graphs[code] = Centrality(ontology.aspect(code), list(genes.columns), settings.relaxation)

@@ -35,9 +35,9 @@ class Fold:
         if choice.panel:
             return Selection(np.arange(self.training.values.shape[1]))
         selector = SELECTORS[choice.method]
-        curve = curve and selector.by_size
+        curve = curve and selector.by_size and choice.max_cpgs > 0
         cap = max(choice.max_cpgs, CURVE_SIZES) if curve else choice.max_cpgs or None
-        problem = Problem(self.training, cap, pinned, annotation)
+        problem = Problem(self.training, cap, pinned, annotation, choice.scale)
         selection = selector.select(problem, self.settings.of(selector.name), self.context_for("selection"))
         if not curve:
             return replace(selection, by_size=())

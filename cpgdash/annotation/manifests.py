@@ -11,6 +11,7 @@ from cpgdash.annotation.lookup import SEX_CHROMOSOMES, Annotation
 from cpgdash.annotation.reading import lines
 from cpgdash.errors import InputError, listed
 from cpgdash.intake.options import Limits
+from cpgdash.intake.probes import imported_id
 
 # Each field's headers, the preferred one first.
 HEADERS = {
@@ -31,14 +32,13 @@ BUILDS = {
     "mm39": "mm39",
 }
 LARGEST_GB = 1.5  # the EPIC manifests outgrow the limit meant for sample sheets
-_REPLICATE_SUFFIX = r"_[TB][CO]\d{2,3}$"
 
 
 def read_manifest(path: Path, name: str, build: str | None = None) -> pd.DataFrame:
     """A row per probe that maps. `build` is needed only if neither the file, its positions nor its name tell it."""
     cells = _read_fields(path, name)
     _refuse_cut_short(path, name, len(cells))
-    probes = _place(cells, name).assign(probe=cells["probe"].str.replace(_REPLICATE_SUFFIX, "", regex=True))
+    probes = _place(cells, name).assign(probe=cells["probe"].map(imported_id))
     probes = probes.drop_duplicates("probe")
     cells = cells.loc[probes.index]
     probes["build"] = _builds(cells, probes, name, build)

@@ -32,6 +32,10 @@ def ends(interval: Mapping[str, float], *, numeric: bool) -> str:
     return " to ".join(figure(interval[end], numeric=numeric).rstrip("%") for end in ("low", "high"))
 
 
+def score_text(interval: Mapping[str, Any], *, numeric: bool) -> str:
+    return f"{figure(interval['estimate'], numeric=numeric)} ({ends(interval, numeric=numeric)})"
+
+
 def headline(summary: Mapping[str, Any], metric: str) -> str:
     numeric, size = not summary["classes"], len(summary["panel"])
     estimate, chance = (figure(value, numeric=numeric) for value in (summary[metric]["estimate"], summary["chance"]))

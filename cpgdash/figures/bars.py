@@ -5,18 +5,14 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cpgdash.analysis.headline import ends
 from cpgdash.analysis.headline import figure as worded
+from cpgdash.analysis.headline import score_text
 from cpgdash.figures.labels import named_axis, wrapped
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 
 Score = Mapping[str, Any]
 PALE = "rgba(11, 114, 133, 0.4)"
 WASH = "rgba(11, 114, 133, 0.16)"
-
-
-def score_text(score: Score, *, numeric: bool) -> str:
-    return f"{worded(score['estimate'], numeric=numeric)} ({ends(score, numeric=numeric)})"
 
 
 def whiskers(scores: Sequence[Score], *, width: int = 4) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from cpgdash.figures.colouring import Colouring
 from cpgdash.figures.labels import named_axis, shortened, wrapped
 from cpgdash.figures.pca import hover_texts, point_size
 from cpgdash.figures.style import ACCENT, figure, plain
+from cpgdash.panels.ordering import THIRDS
 
 _BETA_AXIS = {"title": "Beta", "range": [-0.02, 1.02]}
 
@@ -66,3 +67,10 @@ def class_levels(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
         )
     names = [shortened(cpg, 24) for cpg in betas]
     return figure(*traces, xaxis=_BETA_AXIS, yaxis=named_axis(names, downwards=True), height=rows_height(names) + 30)
+
+
+def in_thirds(colouring: Colouring) -> Colouring:
+    """A numeric colouring as its lowest, middle and highest third."""
+    thirds = np.searchsorted(np.quantile(colouring.values, [1 / 3, 2 / 3]), colouring.values)
+    palette = dict(zip(THIRDS, ("#7766cc", "#44aa99", "#e69f00"), strict=True))
+    return Colouring(colouring.name, np.array(THIRDS, dtype=object)[thirds], palette)

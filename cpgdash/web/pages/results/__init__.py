@@ -1,17 +1,67 @@
-"""A finished run's results."""
+"""A finished run's results: the headline over tabs. A tab is a link, and only the open one is drawn."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash
+from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
-from cpgdash.web.components import card
-from cpgdash.workspace import StoredRun
+from cpgdash.analysis import Result
+from cpgdash.web.components import card, link
+from cpgdash.web.context import query, url
+from cpgdash.web.pages.results import accuracy, clusters, details, downloads, panel, size, training, trust, wet_lab
+from cpgdash.web.pages.results.parts import note, tab_path
+from cpgdash.web.pages.results.verdicts import LOOKS, all_checks, status_mark
+from cpgdash.workspace import DEMOS, StoredRun
+
+TABS: dict[str, tuple[str, Callable[[StoredRun, Result], Any]]] = {
+    "accuracy": ("Accuracy", accuracy.layout),
+    "panel": ("Panel", panel.layout),
+    "clusters": ("Heatmap and PCA", clusters.layout),
+    "size": ("How many CpGs?", size.layout),
+    "trust": ("Can I trust it?", trust.layout),
+    "training": ("Training", training.layout),
+    "wet-lab": ("Wet lab", wet_lab.layout),
+    "details": ("Run details", details.layout),
+}
+
+
+def tally(run: StoredRun, result: Result) -> Component:
+    counts = Counter(check.status for check in all_checks(run, result))
+    marks = [
+        html.Span([status_mark(status, size=18), f"{counts[status]} {look.words.lower()}"])
+        for status, look in LOOKS.items()
+        if counts[status]
+    ]
+    return link([html.Strong("Checks"), *marks], tab_path(run, "trust"), className="results-tally", underline="never")
+
+
+def _headline(run: StoredRun, result: Result) -> Component:
+    lead, colon, rest = result.headline.partition(": ")
+    sentence = html.P([html.Strong(lead + colon), rest], id="headline", className="results-headline")
+    demo = run.dataset.demo and note(DEMOS[run.dataset.demo].note, mt=4)
+    return card(html.Div([html.Div([sentence, demo]), tally(run, result)], className="results-lead"))
+
+
+def _tabs(run: StoredRun, current: str) -> Component:
+    def tab(name: str, title: str) -> Component:
+        state: dict[str, Any] = {"aria-current": "page" if name == current else "false"}
+        return dmc.Anchor(title, href=url(tab_path(run, name)), underline="never", **state)
+
+    label: dict[str, Any] = {"aria-label": "Results"}
+    return html.Nav([tab(name, title) for name, (title, _) in TABS.items()], className="results-tabs", **label)
 
 
 def layout(run: StoredRun) -> Component:
-    result = run.result()
-    return card(dmc.Text(result.headline, size="xl", id="headline"), dmc.Text(", ".join(result.panel)))
+    result, asked = run.result(), query().get("tab", "")
+    current = asked if asked in TABS else "accuracy"
+    content = dmc.Stack(TABS[current][1](run, result), gap="md", id=f"results-tab-{current}")
+    store = dcc.Store(id="results-run", data=run.id)
+    return dmc.Stack([store, _headline(run, result), _tabs(run, current), content], gap="md")
 
 
 def register(app: Dash) -> None:
-    """The headline has no callbacks."""
+    for tab in (accuracy, panel, clusters, size, trust, training, wet_lab, downloads):
+        tab.register(app)

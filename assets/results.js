@@ -1,0 +1,26 @@
+// The results page: how its tables show numbers, and what a click on a row or a point picks.
+(() => {
+  window.dashAgGridFunctions = {
+    ...window.dashAgGridFunctions,
+    percent: (share) => (share == null ? "" : `${Math.round(100 * share)}%`),
+    twoDecimals: (value) => value?.toFixed(2) ?? "",
+    naturalOrder: (one, other) => one.replaceAll(",", "").localeCompare(other.replaceAll(",", ""), "en", { numeric: true }),
+    betaShade(beta) {
+      if (beta == null) return null;
+      const colour = beta < 0.5 ? "33 102 172" : "178 24 43";
+      return { background: `rgb(${colour} / ${0.8 * Math.abs(beta - 0.5)})` };
+    },
+  };
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    results: {
+      showCpG(rows) {
+        if (!rows?.length) return window.dash_clientside.no_update;
+        document.getElementById("results-values").scrollIntoView({ block: "nearest", behavior: "smooth" });
+        return rows[0].c0;
+      },
+      clickedSize: (click) => (click ? String(click.points[0].x) : window.dash_clientside.no_update),
+    },
+  };
+})();

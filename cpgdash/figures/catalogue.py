@@ -1,0 +1,35 @@
+"""Every figure that a result has, for the results page and the report alike."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cpgdash.analysis import Result
+from cpgdash.figures import accuracy, checks, panel, size, training
+from cpgdash.figures.exhibit import Exhibit, View
+from cpgdash.intake import Dataset
+
+__all__ = ["TOPICS", "Exhibit", "exhibits"]
+
+TOPICS = {
+    "accuracy": accuracy.exhibits,
+    "panel": panel.levels,
+    "clusters": panel.clusters,
+    "size": size.by_size,
+    "checks": checks.exhibits,
+    "training": training.exhibits,
+    "wet_lab": size.robustness,
+    "filter": panel.filtering,
+}
+
+
+def exhibits(
+    result: Result,
+    dataset: Dataset | None = None,
+    *,
+    topics: Iterable[str] = TOPICS,
+    model: str | None = None,
+    anonymous: bool = False,
+) -> list[Exhibit]:
+    """Nothing is drawn until an exhibit's `figure` is read. `anonymous` leaves out sample ids and other columns."""
+    view = View(result, dataset, model, anonymous)
+    return [replace(exhibit, topic=topic) for topic in topics for exhibit in TOPICS[topic](view)]

@@ -1,0 +1,176 @@
+"""The picture behind each answer to "can I trust it?"."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cpgdash.analysis.headline import figure as worded
+from cpgdash.errors import counted
+from cpgdash.figures.bars import PALE, guide, plain_bars, rows_height, score_bars
+from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
+from cpgdash.figures.labels import named_axis, shortened
+from cpgdash.figures.style import ACCENT, MUTED, PALETTE, figure, plain
+
+Data = Mapping[str, Any]
+_RUNNERS_UP = 8
+_MOST_BATCHES = 30
+
+
+def histogram(values: Sequence[float], *, title: str, count: str, style: str = "", colour: str = ACCENT) -> go.Figure:
+    counts, edges = np.histogram(
+        values, min(25, max(5, len(values) // 3)), None if np.ptp(values) else (values[0] - 0.01, values[0] + 0.01)
+    )
+    bars = go.Bar(
+        x=(edges[1:] + edges[:-1]) / 2, y=counts, width=0.92 * (edges[1] - edges[0]), marker={"color": colour}, name=""
+    )
+    return figure(bars, xaxis={"title": plain(title), "tickformat": style}, yaxis={"title": count}, height=340)
+
+
+def permutations(data: Data, *, title: str, numeric: bool) -> go.Figure:
+    plot = histogram(
+        data["null"], title=title, count="Runs on shuffled labels", style="" if numeric else ".0%", colour=MUTED
+    )
+    guide(plot, f"True labels {worded(data['observed'], numeric=numeric)}", x=data["observed"])
+    low, high = min(data["observed"], *data["null"]), max(data["observed"], *data["null"])
+    margin = 0.12 * (high - low) or 0.1
+    plot.update_shapes(line={"color": ACCENT, "dash": "solid", "width": 3})
+    return plot.update_xaxes(range=[low - margin, high + margin])
+
+
+def frequencies(shares: Mapping[str, float], panel: Sequence[str], rounds: str) -> go.Figure:
+    """The panel's CpGs, and those outside it that were chosen most."""
+    others = [cpg for cpg in shares if cpg not in set(panel)][:_RUNNERS_UP]
+    cpgs = sorted([*panel[:MOST_CPGS], *others], key=lambda cpg: -shares.get(cpg, 0))
+    colours = [PALE if cpg in others else ACCENT for cpg in cpgs]
+    values = [shares.get(cpg, 0) for cpg in cpgs]
+    plot = plain_bars(cpgs, values, title=f"Share of {rounds} that chose it", colours=colours, style=".0%")
+    return plot.update_xaxes(range=[0, 1.02])
+
+
+def batch_counts(entry: Data, colours: Mapping[str, str]) -> go.Figure:
+    """The classes in each batch of one column."""
+    counts, names = (
+        np.array(list(entry["counts"].values())),
+        [shortened(name or "(blank)", 16) for name in entry["counts"]],
+    )
+    bars = [
+        go.Bar(y=counts[:, code], name=shortened(name), marker={"color": colour})
+        for code, (name, colour) in enumerate(colours.items())
+    ]
+    batches = named_axis(names, title=shortened(entry["column"]), showticklabels=len(names) <= _MOST_BATCHES)
+    return figure(
+        *bars, barmode="stack", xaxis=batches, yaxis={"title": "Samples"}, legend={"traceorder": "normal"}, height=320
+    )
+
+
+def followers(cpgs: Sequence[Data], target: str) -> go.Figure:
+    """Flagged CpGs come first, so that a long panel cannot hide them."""
+    shown = sorted(cpgs, key=lambda entry: not entry["follows"])[:MOST_CPGS]
+    names = [shortened(entry["cpg"], 24) + " (flagged)" * bool(entry["follows"]) for entry in shown]
+    place = {"y": list(range(len(shown))), "hovertemplate": "%{y}: %{x}"}
+    own = go.Bar(
+        x=[entry["outcome"] for entry in shown],
+        orientation="h",
+        name=shortened(target),
+        marker={"color": PALE},
+        **place,
+    )
+    others = [
+        go.Scatter(
+            x=[entry["others"][name] for entry in shown],
+            mode="markers",
+            name=shortened(name),
+            marker={"color": PALETTE[-(3 * number + 11) % len(PALETTE)], "symbol": number + 1, "size": 9},
+            cliponaxis=False,
+            **place,
+        )
+        for number, name in enumerate(shown[0]["others"])
+    ]
+    share = {"title": "Share of the CpG's variance explained", "tickformat": ".0%", "range": [0, 1.02]}
+    return figure(own, *others, xaxis=share, yaxis=named_axis(names, downwards=True), height=rows_height(names))
+
+
+def _batch(view: View, data: Data) -> Iterator[Exhibit]:
+    if columns := data["columns"]:
+        worst = max(columns, key=lambda entry: (entry["total"], entry["share"]))
+        names, shares = [entry["column"] for entry in columns], [entry["share"] for entry in columns]
+        yield Exhibit(
+            "batch",
+            "Outcome by batch",
+            "Where a batch says much about the outcome, a CpG that marks the batch can pass for a marker of the outcome.",
+            lambda: (
+                batch_counts(worst, view.colours)
+                if worst["counts"]
+                else plain_bars(names, shares, title="Share of the outcome explained", style=".0%").update_xaxes(
+                    range=[0, 1]
+                )
+            ),
+            check="batch",
+        )
+    if across := data["across_batches"]:
+        labels, scores = ["Batches mixed", "Whole batch left out"], [view.summary["robustness"]["undisturbed"], across]
+        yield Exhibit(
+            "across_batches",
+            "On a batch that it has not seen",
+            "Each batch in turn was left out of choosing and training, then tested.",
+            lambda: score_bars(
+                labels, scores, title=view.score_title, chance=view.summary["chance"], numeric=view.numeric
+            ),
+            check="batch",
+        )
+    if data["cpgs"][0]["others"]:
+        yield Exhibit(
+            "batch_cpgs",
+            "What each CpG follows",
+            f"A CpG is flagged if batch or sex (points) explains more of it than the outcome (bars).{first_of(len(data['cpgs']))}",
+            lambda: followers(data["cpgs"], view.summary["target"]),
+            check="batch",
+        )
+
+
+def _groups(view: View) -> go.Figure:
+    sizes = dict(sorted(Counter(Counter(view.result.study.families.tolist()).values()).items()))
+    return plain_bars([counted(size, "sample") for size in sizes], list(sizes.values()), title="Subjects")
+
+
+def _sizes(view: View, subjects: Mapping[str, int]) -> go.Figure:
+    if view.numeric:
+        return histogram(view.result.study.outcome.tolist(), title=view.summary["target"], count="Samples")
+    colours = [view.colours[name] for name in subjects]
+    return plain_bars(list(subjects), list(subjects.values()), title="Subjects tested", colours=colours)
+
+
+def exhibits(view: View) -> Iterator[Exhibit]:
+    data, panel = {check["name"]: check["data"] for check in view.summary["checks"]}, view.result.panel
+    if data["chance"].get("null") and data["chance"]["observed"] is not None:
+        yield Exhibit(
+            "chance",
+            "True labels against shuffled ones",
+            "The filter, the selection and the model were all redone on each shuffle. The true labels went through the "
+            "same shorter validation, so their score can differ a little from the headline.",
+            lambda: permutations(data["chance"], title=view.score_title, numeric=view.numeric),
+            check="chance",
+        )
+    if view.summary["stability"] is not None:
+        yield Exhibit(
+            "stable",
+            "Selection frequencies",
+            f"The panel was chosen afresh in each of the {view.rounds}. Dark bars are the final panel's CpGs; pale "
+            f"ones were chosen often but are not in it.{first_of(len(panel))}",
+            lambda: frequencies(view.summary["frequencies"], panel, view.rounds),
+            check="stable",
+        )
+    if not view.anonymous:
+        yield from _batch(view, data["batch"])
+    caption = "A subject's samples, with any duplicates and possible replicates joined to them, are set aside together."
+    yield Exhibit("twins", "Samples per subject", caption, lambda: _groups(view), check="twins")
+    title = "The outcome's spread" if view.numeric else "Subjects per class"
+    caption = (
+        "Expect larger errors where samples are few."
+        if view.numeric
+        else "The smallest classes set the interval's width."
+    )
+    yield Exhibit("samples", title, caption, lambda: _sizes(view, data["samples"]["subjects"]), check="samples")

@@ -1,0 +1,100 @@
+"""A study's heatmap and PCA on any of three sets of CpGs, with the slow parts kept on disk."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpgdash import __version__, storage
+from cpgdash.analysis import Result, sheet
+from cpgdash.errors import InputError, counted, listed
+from cpgdash.evaluation.clustering import DISTANCES, LINKAGES
+from cpgdash.evaluation.structure import Components, most_variable, principal_components
+from cpgdash.figures.colouring import Colouring, by_column, by_outcome
+from cpgdash.figures.heatmap import heatmap, thinning
+from cpgdash.figures.panel import CHOSEN_TO_SEPARATE
+from cpgdash.figures.pca import pca
+from cpgdash.intake import Dataset
+
+BASES = {"panel": "The panel", "candidates": "The candidates", "variable": "The most variable"}
+_MOST_CANDIDATES = 2000
+
+
+def _require(name: str, choices: dict[str, str]) -> None:
+    if name not in choices:
+        raise InputError(f"'{name}' is not on offer. Choose one of {listed(choices)}.")
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Of the study's samples alone, so never of a sealed one."""
+
+    result: Result
+    dataset: Dataset
+    basis: str
+    cache: Callable[[str], Path]  # from a file's name to its place
+
+    def __post_init__(self) -> None:
+        _require(self.basis, BASES)
+
+    def _kept(self, make: Callable[[], dict[str, Any]], *key: object) -> dict[str, Any]:
+        if self.basis == "panel":
+            return make()
+        path = self.cache(hashlib.sha256(repr((__version__, self.basis, key)).encode()).hexdigest()[:20] + ".json")
+        if not path.exists():
+            storage.write_json(path, make())
+        return storage.read_json(path)
+
+    def rows(self) -> NDArray[np.intp]:
+        if self.basis == "panel":
+            return self.dataset.probes.get_indexer(self.result.panel)
+        if self.basis == "candidates":
+            return self.result.candidates[:_MOST_CANDIDATES]
+        found = self._kept(lambda: {"rows": most_variable(self.dataset.betas, self.result.study.columns)}, "rows")
+        return np.array(found["rows"])
+
+    def _values(self) -> NDArray:
+        return self.dataset.betas[self.rows()].take(self.result.study.columns, axis=1).T
+
+    def _colourings(self, column: str | None) -> list[Colouring]:
+        """The outcome, then any other column that was asked for."""
+        study = self.result.study
+        if not column:
+            return [by_outcome(study, self.dataset)]
+        cells = sheet.column(self.dataset.samples, column, "")
+        return [by_outcome(study, self.dataset), by_column(cells.iloc[study.columns], cells)]
+
+    def caveat(self) -> str:
+        count = len(self.rows())
+        if self.basis == "variable":
+            return (
+                f"The {counted(count, 'CpG')} that vary most, picked without the outcome. Groups seen here are in the "
+                "data itself, though they may be batches or sexes: colour by other columns to see."
+            )
+        which = "in the panel" if self.basis == "panel" else "that the filter ranked highest"
+        return f"The {counted(count, 'CpG')} {which}. {CHOSEN_TO_SEPARATE} Compare with the most variable CpGs."
+
+    def thinning(self) -> str:
+        return thinning(len(self.result.study), len(self.rows()))
+
+    def heatmap(self, *, column: str | None, distance: str, linkage: str) -> dict[str, Any]:
+        """The figure, in plotly's JSON form."""
+        _require(distance, DISTANCES)
+        _require(linkage, LINKAGES)
+
+        def draw() -> dict[str, Any]:
+            probes, bars, ids = self.dataset.probes[self.rows()], self._colourings(column), self.result.study.ids
+            plot = heatmap(self._values(), probes, bars, ids=ids, distance=distance, linkage=linkage)
+            return json.loads(plot.to_json())
+
+        return self._kept(draw, "heatmap", column, distance, linkage)
+
+    def pca(self, *, column: str | None, dimensions: int) -> Any:
+        found = self._kept(lambda: vars(principal_components(self._values())), "pca")
+        components = Components(np.asarray(found["scores"]), np.asarray(found["explained"]))
+        return pca(components, self._colourings(column)[-1], ids=self.result.study.ids, dimensions=dimensions)

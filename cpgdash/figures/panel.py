@@ -1,0 +1,54 @@
+"""The panel's CpGs: their levels, how the samples cluster on them, and how the filter reached them."""
+
+from collections.abc import Iterator
+
+from cpgdash.evaluation.structure import principal_components
+from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
+from cpgdash.figures.funnel import funnel
+from cpgdash.figures.heatmap import heatmap, thinning
+from cpgdash.figures.pca import pca
+from cpgdash.figures.values import class_levels, in_thirds
+
+CHOSEN_TO_SEPARATE = (
+    "These CpGs were chosen to fit these very samples, and would separate even random labels, so this is no evidence "
+    "of accuracy."
+)
+
+
+def levels(view: View) -> Iterator[Exhibit]:
+    group = f"third of the samples by {view.summary['target']}" if view.numeric else "class"
+    yield Exhibit(
+        "levels",
+        "The panel at a glance",
+        f"The median beta of each {group}; its line spans the middle half.{first_of(len(view.result.panel))}",
+        lambda: class_levels(
+            view.result.betas.iloc[:, :MOST_CPGS], in_thirds(view.outcome) if view.numeric else view.outcome
+        ),
+    )
+
+
+def clusters(view: View) -> Iterator[Exhibit]:
+    result = view.result
+    yield Exhibit(
+        "heatmap",
+        "Dendrogram and heatmap",
+        "Samples in columns, clustered on the panel's betas (Euclidean distance, Ward linkage)."
+        f"{thinning(view.summary['samples'], len(result.panel))} {CHOSEN_TO_SEPARATE}",
+        lambda: heatmap(result.betas.to_numpy(), result.panel, [view.outcome], ids=view.ids),
+        wide=True,
+    )
+    yield Exhibit(
+        "pca",
+        "Principal components",
+        f"Each point is a sample, and close points have similar betas on the panel. {CHOSEN_TO_SEPARATE}",
+        lambda: pca(principal_components(result.betas.to_numpy()), view.outcome, ids=view.ids),
+    )
+
+
+def filtering(view: View) -> Iterator[Exhibit]:
+    yield Exhibit(
+        "funnel",
+        "From all CpGs to the panel",
+        "The CpGs left after each step, for the final panel. Every fold filtered afresh on its own training samples.",
+        lambda: funnel([*view.summary["funnel"], ("In the panel", len(view.result.panel))]),
+    )

@@ -1,0 +1,51 @@
+"""The frozen panel on samples that its run never saw."""
+
+from collections.abc import Iterator, Sequence
+
+from cpgdash.analysis import Result
+from cpgdash.analysis.elsewhere import Trial
+from cpgdash.figures.accuracy import confusion
+from cpgdash.figures.bars import score_bars
+from cpgdash.figures.exhibit import Exhibit, View
+
+
+def trial_exhibits(result: Result, trials: Sequence[tuple[str, Trial]], *, check: str) -> Iterator[Exhibit]:
+    """Each named trial beside the run's own figure, and the calls of the first."""
+    view, scored = View(result), [(name, trial["scores"]) for name, trial in trials if trial["scores"]]
+    if not scored:
+        return
+    labels = ["This run's headline", *(name for name, _ in scored)]
+    figures = [result.score, *(scores[result.metric] for _, scores in scored)]
+    yield Exhibit(
+        f"{check}_scores",
+        "Promised and found",
+        "The panel's frozen formula was applied as it is, without refitting. Lines are 95% intervals.",
+        lambda: score_bars(labels, figures, title=view.score_title, numeric=view.numeric, marked=0),
+        check=check,
+    )
+    if not view.numeric:
+        name, scores = scored[0]
+        caption = f"{name}: what the samples of each class were called."
+        yield Exhibit(
+            f"{check}_calls",
+            "The calls",
+            caption,
+            lambda: confusion(scores["confusion"], result.study.classes),
+            check=check,
+        )
+
+
+def runs_tried(result: Result, others: Sequence[tuple[str, Result]], *, tried: int) -> Exhibit:
+    """This run's headline over those of other runs for the same outcome."""
+    view, alike = View(result), [(name, other) for name, other in others if other.metric == result.metric]
+    labels, scores = ["This run", *(name for name, _ in alike)], [result.score, *(other.score for _, other in alike)]
+    hidden = f" Not drawn: {tried - len(labels):,} more (older, unfinished, deleted or private)." * (
+        tried > len(labels)
+    )
+    return Exhibit(
+        "tuned",
+        "Runs on this dataset and outcome",
+        f"The more are tried, the more the best of them owes to luck.{hidden}",
+        lambda: score_bars(labels, scores, title=view.score_title, numeric=view.numeric, marked=0),
+        check="tuned",
+    )

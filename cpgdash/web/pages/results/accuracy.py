@@ -1,0 +1,67 @@
+"""The tab of held-out scores."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, html
+
+from cpgdash.analysis import Result
+from cpgdash.analysis.tables import class_table, model_table
+from cpgdash.errors import InputError
+from cpgdash.figures.catalogue import Exhibit, exhibits
+from cpgdash.web.components import card
+from cpgdash.web.context import access
+from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, side_by_side
+from cpgdash.workspace import StoredRun
+
+_OF_ALL_MODELS = ("scores", "sensitivity")
+_TERMS = (
+    "Sensitivity: the share of a class that is found. Specificity: the share of other samples that are not called this "
+    "class. Precision: the share of its calls that are right, at this study's mix of classes. In brackets, 95% intervals."
+)
+
+
+def _exhibits(run: StoredRun, result: Result, model: str) -> list[Exhibit]:
+    return exhibits(result, run.open_dataset(), topics=["accuracy"], model=model)
+
+
+def _one_model(run: StoredRun, result: Result, model: str) -> list[Any]:
+    cards = [exhibit_card(exhibit) for exhibit in _exhibits(run, result, model) if exhibit.name not in _OF_ALL_MODELS]
+    if result.study.numeric:
+        return cards
+    table = frame_table("classes", class_table(result, model), name="Scores by class", most_rows=16)
+    return [*cards, card(table, title="Scores by class", description=_TERMS, style={"gridColumn": "1 / -1"})]
+
+
+def layout(run: StoredRun, result: Result) -> list[Any]:
+    primary, numeric = result.summary["primary"], result.study.numeric
+    labels = {name: scores["label"] for name, scores in result.summary["models"].items()}
+    overall = [exhibit for exhibit in _exhibits(run, result, primary) if exhibit.name in _OF_ALL_MODELS]
+    meaning = (
+        "R² is the share of the outcome's variance that is predicted: 1 is perfect, and 0 is no better than its mean."
+        if numeric
+        else "Plain accuracy counts every sample alike, so large classes weigh more."
+    )
+    table = card(
+        frame_table("models", model_table(result), name="Scores by model"), title="Scores by model", description=meaning
+    )
+    beside = numeric or overall[-1].wide
+    cards = [exhibit_card(overall[0]), *[table] * beside, *map(exhibit_card, overall[1:])]
+    chooser = choice("In detail", labels, primary, id="results-model", w=260, className="results-inline")
+    return [
+        side_by_side(cards),
+        html.Div(chooser, hidden=len(labels) == 1),
+        side_by_side(_one_model(run, result, primary), id="results-one-model"),
+        None if beside else table,
+    ]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("results-one-model", "children"), Input("results-model", "value"), RUN, prevent_initial_call=True
+    )
+    def show_model(model: str, run_id: str) -> list[Any]:
+        run = access().run(run_id)
+        result = run.result()
+        if model not in result.summary["models"]:
+            raise InputError("This run has no such model. Pick one from the list.")
+        return _one_model(run, result, model)

@@ -1,0 +1,99 @@
+"""The tab of the heatmap and the principal components."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, html
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Result
+from cpgdash.evaluation.clustering import DISTANCES, LINKAGES
+from cpgdash.figures.clusters import BASES, Clusters
+from cpgdash.web.components import card, graph
+from cpgdash.web.context import access
+from cpgdash.web.pages.results.parts import RUN, choice, note, side_by_side, waiting
+from cpgdash.workspace import StoredRun
+
+_HEIGHT = 560
+_HEATMAP = "Samples in columns, joined by the tree in order of likeness."
+_WARD = " Ward's linkage is meant for Euclidean distances, so take its heights here as a rough guide."
+
+
+def _switch(name: str, label: str, choices: dict[str, str], **props: Any) -> Component:
+    options: Any = [{"value": key, "label": text} for key, text in choices.items()]
+    props["aria-label"] = label
+    return dmc.SegmentedControl(id=f"results-{name}", data=options, value=next(iter(choices)), **props)
+
+
+def _controls(run: StoredRun, result: Result) -> Component:
+    others = [name for name in run.open_dataset().samples.columns if name != result.study.target]
+    columns = choice(
+        "Colour by",
+        dict(zip(others, others, strict=True)),
+        None,
+        id="results-colour",
+        w=200,
+        clearable=True,
+        placeholder="The outcome only",
+        clearButtonProps={"aria-label": "Colour by the outcome only"},
+    )
+    return dmc.Group(
+        [
+            html.Div([dmc.Text("CpGs", size="sm", fw=500, mb=2), _switch("basis", "CpGs", BASES)]),
+            columns,
+            choice("Distance", DISTANCES, "euclidean", id="results-distance", w=150),
+            choice("Linkage", LINKAGES, "ward", id="results-linkage", w=150),
+        ],
+        align="flex-end",
+    )
+
+
+def layout(run: StoredRun, result: Result) -> list[Any]:
+    caveat = note(_clusters(run.id, "panel").caveat(), id="results-caveat", mih="2lh")
+    heatmap = card(
+        waiting(graph(name="Dendrogram and heatmap", id="results-figure-heatmap", height=_HEIGHT)),
+        title="Dendrogram and heatmap",
+        description=html.Span(_HEATMAP, id="results-heatmap-caption"),
+    )
+    pca = card(
+        waiting(graph(name="Principal components", id="results-figure-pca", height=_HEIGHT)),
+        title="Principal components",
+        description="Each point is a sample; close ones are alike.",
+        actions=[_switch("dimensions", "Dimensions", {"2": "2D", "3": "3D"}, size="xs")],
+    )
+    lead = html.Div([_controls(run, result), caveat], className="results-controls")
+    return [card(lead), side_by_side([heatmap, pca], **{"data-uneven": ""})]
+
+
+def _clusters(run_id: str, basis: str) -> Clusters:
+    run = access().run(run_id)
+    return Clusters(run.result(), run.open_dataset(), basis, run.cache_path)
+
+
+def register(app: Dash) -> None:
+    basis, colour = Input("results-basis", "value"), Input("results-colour", "value")
+
+    @app.callback(
+        Output("results-figure-heatmap", "figure"),
+        Output("results-heatmap-caption", "children"),
+        Output("results-caveat", "children"),
+        basis,
+        colour,
+        Input("results-distance", "value"),
+        Input("results-linkage", "value"),
+        RUN,
+    )
+    def show_heatmap(basis: str, column: str | None, distance: str, linkage: str, run_id: str) -> tuple[Any, str, str]:
+        clusters = _clusters(run_id, basis)
+        plot = clusters.heatmap(column=column, distance=distance, linkage=linkage)
+        plot["layout"]["height"] = _HEIGHT
+        return (
+            plot,
+            _HEATMAP + clusters.thinning() + _WARD * (linkage == "ward" and distance != "euclidean"),
+            clusters.caveat(),
+        )
+
+    @app.callback(Output("results-figure-pca", "figure"), basis, colour, Input("results-dimensions", "value"), RUN)
+    def show_pca(basis: str, column: str | None, dimensions: str, run_id: str) -> Any:
+        plot = _clusters(run_id, basis).pca(column=column, dimensions=3 if dimensions == "3" else 2)
+        return plot.update_layout(height=_HEIGHT)

@@ -1,0 +1,85 @@
+"""The tab of the panel's CpGs."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+from dash import ClientsideFunction, Dash, Input, Output
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Result
+from cpgdash.analysis.tables import BETA, CHOSEN, panel_table
+from cpgdash.errors import InputError
+from cpgdash.figures.catalogue import exhibits
+from cpgdash.figures.colouring import by_outcome
+from cpgdash.figures.exhibit import View
+from cpgdash.figures.style import plain
+from cpgdash.figures.values import values_by_class
+from cpgdash.web.components import card, graph
+from cpgdash.web.context import access
+from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, note, side_by_side
+from cpgdash.workspace import StoredRun
+
+
+def _values(run: StoredRun, result: Result, cpg: str) -> go.Figure:
+    plot = values_by_class(
+        result.betas[cpg].to_numpy(), by_outcome(result.study, run.open_dataset()), ids=result.study.ids
+    )
+    title = {"title": f"Beta at {plain(cpg)}"}
+    return plot.update_yaxes(title) if result.study.numeric else plot.update_xaxes(title)
+
+
+def _table(run: StoredRun, result: Result) -> Component:
+    frame = panel_table(result, run.annotation())
+    beta = {
+        "cellStyle": {"function": "betaShade(params.value)"},
+        "valueFormatter": {"function": "twoDecimals(params.value)"},
+    }
+    looks: dict[str, Any] = {heading: beta for heading in frame if str(heading).startswith(BETA)}
+    looks[CHOSEN] = {"valueFormatter": {"function": "percent(params.value)"}}
+    looks["Position"] = {"comparator": {"function": "naturalOrder"}}
+    looks["Gene"] = {"minWidth": 130, "flex": 150}
+    looks["CpG"] = {"pinned": "left", "width": 130, "cellClass": "results-cpg"}
+    selecting = {"rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}}
+    table = frame_table("panel", frame, name="Panel", looks=looks, most_rows=10, options=selecting)
+    description = (
+        f"Click a CpG to see its values. “{CHOSEN}” is the share of {View(result).rounds} that also chose it. Betas are "
+        "means, from 0 (unmethylated) to 1."
+    )
+    flags = "A flag marks a probe on a sex chromosome, one that also binds elsewhere, or one with a common SNP nearby. "
+    return card(
+        table,
+        note(flags + result.summary["inputs"]["annotation"]["summary"]),
+        title="The panel",
+        description=description,
+    )
+
+
+def layout(run: StoredRun, result: Result) -> list[Any]:
+    first = result.panel[0]
+    values = card(
+        choice("CpG", {cpg: cpg for cpg in result.panel}, first, id="results-cpg", w=240, className="results-inline"),
+        graph(_values(run, result, first), name="Values of one CpG", id="results-figure-values"),
+        title="One CpG, sample by sample",
+        id="results-values",
+    )
+    glance = map(exhibit_card, exhibits(result, run.open_dataset(), topics=["panel"]))
+    return [_table(run, result), side_by_side([values, *glance])]
+
+
+def register(app: Dash) -> None:
+    app.clientside_callback(
+        ClientsideFunction("results", "showCpG"),
+        Output("results-cpg", "value"),
+        Input("results-table-panel", "selectedRows"),
+        prevent_initial_call=True,
+    )
+
+    @app.callback(
+        Output("results-figure-values", "figure"), Input("results-cpg", "value"), RUN, prevent_initial_call=True
+    )
+    def show_values(cpg: str, run_id: str) -> go.Figure:
+        run = access().run(run_id)
+        result = run.result()
+        if cpg not in result.panel:
+            raise InputError("That CpG is not in this panel. Pick one from the list.")
+        return _values(run, result, cpg)

@@ -1,0 +1,118 @@
+"""Not tuned into existence: the runs that were tried, and the sealed hold-out."""
+
+import time
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, ctx
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Result
+from cpgdash.analysis.checks import Check
+from cpgdash.analysis.elsewhere import try_sealed
+from cpgdash.analysis.headline import score_text
+from cpgdash.errors import counted
+from cpgdash.figures.trials import runs_tried, trial_exhibits
+from cpgdash.web.components import card, icon, link, listing
+from cpgdash.web.context import access
+from cpgdash.web.pages.results.elsewhere import trial_alert
+from cpgdash.web.pages.results.parts import RUN, exhibit_card, note, show_check, tab_path
+from cpgdash.workspace import StoredRun
+
+_TITLE = "The sealed hold-out"
+_MOST_RUNS = 12
+
+
+def _outcome_for(run: StoredRun) -> dict[str, Any] | None:
+    return next((opening["outcome"] for opening in run.dataset.openings if opening["run"] == run.id), None)
+
+
+def _offer(run: StoredRun) -> list[Any]:
+    if not access().dataset(run.dataset.id).editable:
+        return [note("Only the dataset's owner can open it.")]
+    warning = (
+        f"The {counted(len(run.sealed), 'sealed sample')} will be scored with this run's panel. The opening is recorded "
+        "for good, and shown with every run on this dataset. They are a fair test only once, so open them for the run "
+        "that you mean to report."
+    )
+    buttons = [
+        dmc.Button("Not yet", id="results-keep-sealed", variant="default"),
+        dmc.Button("Open and record", id="results-open"),
+    ]
+    dialog = dmc.Modal(
+        [dmc.Text(warning, size="sm"), dmc.Group(buttons, justify="flex-end", mt="md")],
+        title="Open the sealed hold-out?",
+        id="results-open-dialog",
+        centered=True,
+        withCloseButton=False,
+    )
+    return [dmc.Group(dmc.Button("Open it for this run", id="results-ask-open", leftSection=icon("lock"))), dialog]
+
+
+def _found(outcome: dict[str, Any]) -> str:
+    scores, numeric = outcome["scores"], not outcome["classes"]
+    return (
+        score_text(scores["mean_absolute_error" if numeric else "balanced_accuracy"], numeric=numeric)
+        if scores
+        else "no call"
+    )
+
+
+def _openings(run: StoredRun) -> Component:
+    """That a private run opened it is told, but not its name or what it found."""
+    visible, rows = {other.id: other for other in access().runs(dataset=run.dataset.id)}, []
+    for opening in run.dataset.openings:
+        when, other = time.strftime("%d %b %Y, %H:%M", time.localtime(opening["at"])), visible.get(opening["run"])
+        name = link(other.name, tab_path(other, "trust", check="tuned")) if other else "A deleted or private run"
+        rows.append([when, name, _found(opening["outcome"]) if other else ""])
+    return listing(["Opened", "For", "Found"], rows)
+
+
+def _hold_out(run: StoredRun) -> Component:
+    if not run.sealed:
+        text = "This dataset has none. One can be sealed on a dataset's page, until its first run; it then gives a figure that no amount of tuning has touched."
+        return card(title=_TITLE, description=text)
+    outcome = _outcome_for(run)
+    return card(
+        *([trial_alert("Opened for this run", outcome)] if outcome else _offer(run)),
+        _openings(run) if run.dataset.openings else None,
+        title=_TITLE,
+        description=f"{counted(len(run.sealed), 'sample')} that no run, funnel or plot has seen.",
+        id="results-sealed",
+    )
+
+
+def evidence(run: StoredRun, result: Result, _check: Check) -> list[Any]:
+    target, outcome = result.study.target, _outcome_for(run)
+    rivals = [other for other in access().runs(dataset=run.dataset.id) if other.id != run.id and other.has_result]
+    rivals = [other for other in rivals if other.record["settings"]["study"]["target"] == target][: _MOST_RUNS - 1]
+    tried = runs_tried(result, [(other.name, other.result()) for other in rivals], tried=run.dataset.runs_tried(target))
+    opened = trial_exhibits(result, [("Sealed hold-out", outcome)] if outcome else [], check="tuned")
+    return [_hold_out(run), *map(exhibit_card, [*opened, tried])]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("results-open-dialog", "opened"),
+        Input("results-ask-open", "n_clicks"),
+        Input("results-keep-sealed", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    def ask(*_clicks: int | None) -> bool:
+        return ctx.triggered_id == "results-ask-open"
+
+    @app.callback(
+        Input("results-open", "n_clicks"),
+        RUN,
+        prevent_initial_call=True,
+        running=[(Output("results-open", "loading"), True, False)],
+    )
+    def open_hold_out(clicks: int | None, run_id: str) -> None:
+        if not clicks:
+            return
+        run = access().run(run_id)
+        dataset = access().dataset(run.dataset.id)
+        dataset.require_editable()
+        if _outcome_for(run) is None:
+            dataset.record_opening(run, try_sealed(run.result(), run.open_dataset(), run.sealed))
+        show_check(run, "tuned")

@@ -1,0 +1,49 @@
+"""A run's seven checks as the viewer may see them, and how a verdict looks."""
+
+from typing import Any, NamedTuple
+
+from dash import html
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Result
+from cpgdash.analysis.checks import Check, later
+from cpgdash.analysis.elsewhere import Trial, read_trials
+from cpgdash.web.components import icon
+from cpgdash.web.context import access
+from cpgdash.workspace import StoredRun
+
+
+class Look(NamedTuple):
+    words: str
+    icon: str
+
+
+LOOKS = {
+    "fail": Look("Failed", "close"),
+    "warn": Look("In doubt", "alert"),
+    "pass": Look("Passed", "check"),
+    "open": Look("Not tested", "clock"),
+}
+
+
+def status_mark(status: str, *, size: int = 28) -> Component:
+    marks: dict[str, Any] = {"data-status": status, "style": {"width": size, "height": size}}
+    return html.Span(icon(LOOKS[status].icon, size=round(size * 0.6)), className="results-mark", **marks)
+
+
+def visible_trials(run: StoredRun) -> list[Trial]:
+    """Sharing a run does not share the other datasets that its owner tried it on."""
+    trials = read_trials(run.folder)
+    if run.editable or not trials:
+        return trials
+    visible = {dataset.id for dataset in access().datasets()}
+    return [trial for trial in trials if trial["dataset_id"] in visible]
+
+
+def all_checks(run: StoredRun, result: Result) -> list[Check]:
+    tried = run.dataset.runs_tried(result.summary["target"])
+    return [
+        *(Check(**check) for check in result.summary["checks"]),
+        later.holds_elsewhere(visible_trials(run)),
+        later.not_tuned(run.id, tried=tried, sealed=len(run.sealed), openings=run.dataset.openings),
+    ]

@@ -11,6 +11,10 @@ class Section(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
+    def idle(self) -> set[str]:
+        """The fields that have no effect, given the others."""
+        return set()
+
 
 def setting(
     default: Any,

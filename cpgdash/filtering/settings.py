@@ -132,7 +132,6 @@ class FilterSettings(Section):
         return self.drop_sex or self.drop_cross_reactive or self.drop_snp
 
     def idle(self) -> set[str]:
-        """The fields that have no effect, given the others."""
         keep = None if self.test == "none" else self.keep
         in_use = {field: keep == way for way, field in THRESHOLDS.items()} | {
             "keep": keep is not None,

@@ -6,6 +6,7 @@ from pydantic import field_validator
 
 from cpgdash.errors import listed
 from cpgdash.fields import Section, setting
+from cpgdash.intake.probes import imported_id
 from cpgdash.models import MODELS
 from cpgdash.selection import SELECTORS
 from cpgdash.values import Scale
@@ -55,6 +56,16 @@ class SelectionSettings(Section):
     @classmethod
     def _registered(cls, name: str) -> str:
         return _known(name, SELECTORS)
+
+    @field_validator("pinned", "banned", "panel")
+    @classmethod
+    def _as_imported(cls, probes: list[str]) -> list[str]:
+        return list(dict.fromkeys(map(imported_id, probes)))
+
+    def idle(self) -> set[str]:
+        if self.panel:
+            return {"method", "max_cpgs"}
+        return set() if self.pinned else {"chosen_elsewhere"}
 
 
 class ModelsSettings(Section):

@@ -85,3 +85,8 @@ class StudySettings(Section):
         "it is the largest replicate group without an outcome.",
         advanced=True,
     )
+
+    def idle(self) -> set[str]:
+        if self.time_points:
+            return {"merge", "cuts"} if self.kind == "numbers" else {"merge"}
+        return {"least_change", "merge", "kind"} if self.cuts else {"least_change"}

@@ -59,3 +59,16 @@ class ValidationSettings(Section):
     seed: int = setting(
         0, "Seed", "The same seed gives the same splits and the same panel again.", advanced=True, ge=0, lt=2**32
     )
+
+    def idle(self) -> set[str]:
+        scheme = None if self.fold_columns else self.scheme
+        in_use = {
+            "scheme": scheme is not None,
+            "folds": scheme == "cross_validation" or (bool(self.permutations) and scheme not in (None, "hold_out")),
+            "repeats": scheme == "cross_validation",
+            "hold_out_share": scheme == "hold_out" and not self.hold_out_column,
+            "hold_out_column": scheme == "hold_out",
+            "hold_out_value": scheme == "hold_out" and bool(self.hold_out_column),
+            "resamples": scheme == "bootstrap",
+        }
+        return {field for field, used in in_use.items() if not used}

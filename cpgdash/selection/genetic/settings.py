@@ -60,6 +60,9 @@ class GeneticSettings(Section):
         ge=0,
     )
 
+    def idle(self) -> set[str]:
+        return set() if self.parents == "tournament" else {"tournament_size"}
+
 
 # Valavanis et al. (2015). The paper leaves the number of generations open.
 PAPER = GeneticSettings(

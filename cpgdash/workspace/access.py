@@ -143,10 +143,10 @@ class Access:
         """The run as it would be launched, without the sealed samples. Nothing is written."""
         return analysis.draft(dataset.open(), settings, annotation=self.annotation(), sealed=dataset.sealed)
 
-    def estimate(self, draft: analysis.Draft) -> analysis.Cost:
+    def estimate(self, draft: analysis.Draft, *, candidates: int | None = None) -> analysis.Cost:
         """A run's time and memory on this server. One that cannot fit is refused."""
         config = self._workspace.config
-        cost = analysis.estimate(draft, threads=config.threads)
+        cost = analysis.estimate(draft, threads=config.threads, candidates=candidates)
         allowed = config.memory_gb * 1e9 if config.memory_gb else psutil.virtual_memory().total
         if cost.bytes > allowed:
             raise InputError(

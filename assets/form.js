@@ -1,5 +1,7 @@
 // Generated forms: gather the fields into one store, and dress them with the server's marks.
 (() => {
+  const BURST_MS = 200;
+  let lastChange = 0;
   const same = (one, other) => JSON.stringify(one || null) === JSON.stringify(other || null);
   const box = (name) => document.querySelector(`[data-field="${CSS.escape(name)}"]`);
 
@@ -37,7 +39,14 @@
           }
         }
       },
-      keep: (entries, address) => ({ address, entries }),
+      keep: (entries, { address }) => ({ address, entries }),
+      // A single change goes to the server at once; of a burst of typing, only the last one follows it.
+      async pace(entries) {
+        const previous = lastChange;
+        const mine = (lastChange = performance.now());
+        if (mine - previous < BURST_MS) await new Promise((resume) => setTimeout(resume, BURST_MS));
+        return mine === lastChange ? entries : window.dash_clientside.no_update;
+      },
     },
   };
 

@@ -44,9 +44,16 @@ class Draft:
     def masking(self) -> tuple[dict[str, NDArray], list[str]]:
         """The probes dropped before any test, by funnel label, and what to tell the user about them."""
         masks, notes = filtering.probe_masks(self.dataset.probes, self.settings.filter, self.annotation)
-        if banned := self.settings.selection.banned:
-            masks = {**masks, "Not banned": self.dataset.probes.isin(banned)}
-        return masks, notes
+        return masks | self.banned, notes
+
+    @property
+    def banned(self) -> dict[str, NDArray]:
+        """As a mask under its funnel label, if any CpG is banned."""
+        if not self.settings.selection.banned:
+            return {}
+        mask = np.zeros(len(self.dataset.probes), bool)
+        mask[self.rows_of(self.settings.selection.banned)] = True
+        return {"Not banned": mask}
 
     @cached_property
     def batch_columns(self) -> list[dict[str, Any]]:
@@ -115,12 +122,16 @@ def draft(
 ) -> Draft:
     """Check the settings against the dataset and lay out the run. A fault is an InputError that names its setting."""
     notes: list[str] = []
-    study = enrol(dataset, settings, sealed, notes)
+    return lay_out(dataset, settings, enrol(dataset, settings, sealed, notes), notes, annotation or builtin())
+
+
+def lay_out(dataset: Dataset, settings: Settings, study: Study, notes: list[str], annotation: Annotation) -> Draft:
+    """The rest of `draft`, for a study that is enrolled already. It adds to `notes`."""
     refuse_confounded(study, settings.study.batch)
     _check_cpgs(dataset, settings)
     if not settings.selection.panel:
         _check_method(settings, study)
     units = plan_units(study, dataset.samples, settings.validation, notes)
-    drafted = Draft(dataset, annotation or builtin(), _fitted(settings, study, notes), study, units, notes)
+    drafted = Draft(dataset, annotation, _fitted(settings, study, notes), study, units, notes)
     notes += drafted.masking[1]
     return drafted

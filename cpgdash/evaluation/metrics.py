@@ -46,7 +46,7 @@ class HeldOut:
         return np.array([self.subject_count(self.truth == code) for code in range(self.n_classes)])
 
     @cached_property
-    def _balance(self) -> NDArray:
+    def balance(self) -> NDArray:
         """Weights per sample that give each class, or each sample of a numeric outcome, an equal say."""
         weights = 1 / np.bincount(self.truth)[self.truth] if self.n_classes else np.ones(len(self.truth))
         return weights / weights.sum()
@@ -75,24 +75,24 @@ class HeldOut:
     def per_sample(self, values: NDArray) -> NDArray:
         return np.bincount(self.rows, values * self.row_weights)[self.samples]
 
-    def _loss(self, truth: NDArray, predicted: NDArray) -> NDArray:
+    def call_loss(self, truth: NDArray, predicted: NDArray) -> NDArray:
         return (truth != predicted) * 1.0 if self.n_classes else np.abs(truth - predicted)
 
     def losses(self, predicted: NDArray) -> NDArray:
         """Per sample: the share of wrong calls, or the mean absolute error."""
-        return self.per_sample(self._loss(self.outcome[self.rows], predicted))
+        return self.per_sample(self.call_loss(self.outcome[self.rows], predicted))
 
     def loss(self, predicted: NDArray, *, refitted: NDArray | None = None, balanced: bool = True) -> float:
         """The mean loss. With `refitted`, the final model's calls on its own samples, it is the .632+ estimate."""
-        weights = self._balance if balanced else np.full(len(self.truth), 1 / len(self.truth))
+        weights = self.balance if balanced else np.full(len(self.truth), 1 / len(self.truth))
         left_out = float(weights @ self.losses(predicted))
         if refitted is None:
             return left_out
         own = refitted[self.samples]
         unrelated = sum(
-            weight * self._loss(truth, own).mean() for weight, truth in zip(weights, self.truth, strict=True)
+            weight * self.call_loss(truth, own).mean() for weight, truth in zip(weights, self.truth, strict=True)
         )
-        return point_632_plus(left_out, float(weights @ self._loss(self.truth, own)), float(unrelated))
+        return point_632_plus(left_out, float(weights @ self.call_loss(self.truth, own)), float(unrelated))
 
     def headline(self, predicted: NDArray, *, refitted: NDArray | None = None) -> Interval:
         """Balanced accuracy, or the mean absolute error."""

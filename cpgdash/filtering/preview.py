@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cpgdash.filtering.archive import load_arrays, save_arrays
 from cpgdash.filtering.choose import Candidates, Choice
 from cpgdash.filtering.design import Design
-from cpgdash.filtering.masks import LABELS, FoundMask, probe_mask, wanted_masks
+from cpgdash.filtering.masks import LABELS, FoundMask, Masks, probe_mask, wanted_masks
 from cpgdash.filtering.measure import Wanted, measure
 from cpgdash.filtering.settings import BOOTSTRAP_TESTS, FilterSettings
 from cpgdash.filtering.source import Source
@@ -43,9 +43,10 @@ class Preview:
     def comparisons(self) -> list[str]:
         return self.statistics.comparisons
 
-    def view(self, settings: FilterSettings, *, comparison: int = 0) -> View:
+    def view(self, settings: FilterSettings, *, comparison: int = 0, more_masks: Masks | None = None) -> View:
         """The funnel under `settings`, whose `preview_key` is the one measured, and one comparison's volcano."""
         masks, notes = wanted_masks(settings, self.masks.__getitem__)
+        masks |= more_masks or {}
         choice = Choice(
             self.statistics, settings.model_copy(update={"test": self.statistics.test}), masks, ranked=False
         )

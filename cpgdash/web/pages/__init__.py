@@ -13,7 +13,9 @@ class Page:
 
 
 PAGES = [
+    Page("/datasets/<dataset_id>/new-run", "new_run", "New run", under="/"),
     Page("/runs", "runs", "Runs", icon="play"),
     Page("/runs/<run_id>", "run", "Run", under="/runs"),
+    Page("/compare", "compare", "Compare", icon="compare"),
     Page("/storage", "storage", "Storage", icon="disk"),
 ]

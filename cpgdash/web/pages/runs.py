@@ -31,7 +31,7 @@ def _score(folder: Path) -> tuple[str, str]:
     return score, f"{meaning} with {counted(len(result.panel), 'CpG')}{caveat}"
 
 
-def _outcome(run: StoredRun) -> Any:
+def run_outcome(run: StoredRun) -> Any:
     if run.pending:
         return dmc.Stack([progress_bar(run, size="sm"), dmc.Text(doing(run), size="xs", c="dimmed")], gap=4, maw=260)
     if run.has_result:
@@ -45,7 +45,7 @@ def run_listing(runs: list[StoredRun], *, with_dataset: bool = True) -> Componen
         "Run": lambda run: dmc.Group([link(run.name, run.path, fw=600), ownership(run)], gap="xs"),
         "Dataset": lambda run: link(run.dataset.name, run.dataset.path),
         "State": state_badge,
-        "Result": _outcome,
+        "Result": run_outcome,
         "Launched": lambda run: dmc.Text(ago(run.created), size="sm", c="dimmed"),
     }
     headings = [heading for heading in columns if with_dataset or heading != "Dataset"]

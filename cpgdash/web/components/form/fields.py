@@ -14,7 +14,7 @@ from cpgdash.web.components.form.entries import Kind, entry_of, hints, kind_of, 
 
 # By field or box: any of "hidden", "note", "error", "disabled" and "data" (its choices).
 Marks = dict[str, dict[str, Any]]
-_ORDER = ["label", "input", "error", "description"]
+ORDER = ["label", "input", "error", "description"]
 
 
 def store_id(form: Any, store: str) -> dict[str, Any]:
@@ -59,6 +59,7 @@ class Form:
     entries: dict[str, Any] = field(default_factory=dict)
     offers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     hidden: set[str] = field(default_factory=set)
+    changed: set[str] = field(default_factory=set)  # a fold that holds one of these starts open
 
     def input_id(self, name: str) -> dict[str, str]:
         return {"form": self.name, "input": name}
@@ -75,7 +76,7 @@ class Form:
         words: dict[str, Any] = {"label": info.title, "description": _help(info, kind)}
         if kind == "tick":
             return dmc.Checkbox(id={"form": self.name, "tick": name}, checked=entry, radius="sm", **words)
-        props = words | {"id": self.input_id(name), "value": entry, "inputWrapperOrder": _ORDER}
+        props = words | {"id": self.input_id(name), "value": entry, "inputWrapperOrder": ORDER}
         if kind == "number":
             return dmc.NumberInput(step=_step(info), allowedDecimalSeparators=["."], thousandSeparator="", **props)
         if kind == "list":
@@ -91,7 +92,7 @@ class Form:
 
     def field(self, name: str, info: FieldInfo) -> Component:
         self.entries.setdefault(name, entry_of(info, info.default, offered=name in self.offers))
-        wide = kind_of(info) in ("list", "choices")
+        wide = kind_of(info) == "choices" and bool(own_choices(info))
         return self.box(name, self._input(name, info), look="field wide" if wide else "field")
 
     def section(
@@ -100,9 +101,8 @@ class Form:
         *,
         prefix: str = "",
         own: Mapping[str, Component | None] | None = None,
-        changed: frozenset[str] = frozenset(),
     ) -> list[Component]:
-        """The basic fields over a fold with the advanced ones, which starts open if one of them is `changed`.
+        """The basic fields over a fold with the advanced ones.
 
         A field's name is `prefix` and its key. `own` replaces fields, by key, or leaves them out.
         """
@@ -113,7 +113,7 @@ class Form:
         if not advanced:
             return [basic]
         titles = ", ".join(str(infos[key].title) for key in advanced)
-        opened = any(prefix + key in changed for key in advanced)
+        opened = any(prefix + key in self.changed for key in advanced)
         return [basic, fold("Advanced", grid(*map(made.get, advanced)), hint=titles, opened=opened)]
 
     def stores(self) -> list[Component]:

@@ -1,0 +1,75 @@
+"""Runs side by side: their paired differences, and the overlap of their panels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cpgdash.analysis.comparison import Difference
+from cpgdash.figures.bars import guide, rows_height, whiskers
+from cpgdash.figures.labels import named_axis, shortened
+from cpgdash.figures.style import ACCENT, MUTED, figure, plain
+
+
+def gain_text(difference: Difference, *, numeric: bool) -> str:
+    """In percentage points, or in the outcome's own unit."""
+    scale, style = (1, ".3g") if numeric else (100, ".1f")
+    gain = difference.gain
+    estimate, low, high = (format(scale * end, style) for end in (gain["estimate"], gain["low"], gain["high"]))
+    return f"{estimate} ({low} to {high})"
+
+
+def differences(found: Sequence[Difference], marks: Sequence[str], *, numeric: bool) -> go.Figure:
+    """A point and its interval per pair of runs, which `marks` name. Those that clear zero are coloured."""
+    scale = 1 if numeric else 100
+    gains = [{end: scale * value for end, value in each.gain.items()} for each in found]  # type: ignore[operator]
+    names = [plain(f"{marks[each.better]} over {marks[each.worse]}") for each in found]
+    texts = [gain_text(each, numeric=numeric) for each in found]
+    points = go.Scatter(
+        x=[gain["estimate"] for gain in gains],
+        y=list(range(len(found))),
+        mode="markers",
+        error_x=whiskers(gains),
+        marker={"size": 11, "color": [ACCENT if each.clear else MUTED for each in found]},
+        hovertext=texts,
+        hoverinfo="text",
+    )
+    plot = figure(
+        points,
+        go.Scatter(x=[None], y=[None], yaxis="y2"),  # an axis is drawn only if a trace uses it
+        xaxis={
+            "title": "Less average error" if numeric else "Points of balanced accuracy gained",
+            "rangemode": "tozero",
+        },
+        yaxis=named_axis(names, downwards=True, fixedrange=True),
+        yaxis2=named_axis(texts, downwards=True, overlaying="y", side="right", fixedrange=True),
+        height=rows_height(names),
+        showlegend=False,
+    )
+    return guide(plot, "No difference", x=0)
+
+
+def overlap(counts: Sequence[Sequence[int]], marks: Sequence[str], names: Sequence[str]) -> go.Figure:
+    """The CpGs that each two panels share, shaded by their share of the smaller panel."""
+    shared = np.array(counts)
+    sizes = np.diag(shared)
+    cells = go.Heatmap(
+        z=shared / np.minimum.outer(sizes, sizes),
+        text=shared.tolist(),
+        texttemplate="%{text}",
+        textfont={"size": 14, "color": "#1c2230"},
+        colorscale=[[0, "#f1f3f5"], [1, "#5fb8c7"]],
+        zmin=0,
+        zmax=1,
+        xgap=3,
+        ygap=3,
+        showscale=False,
+        hoverinfo="skip",
+    )
+    rows = [shortened(f"{mark} · {name}", 32) for mark, name in zip(marks, names, strict=True)]
+    return figure(
+        cells,
+        xaxis=named_axis([plain(mark) for mark in marks], side="top", fixedrange=True, showline=False),
+        yaxis=named_axis(rows, downwards=True, fixedrange=True, showline=False),
+        height=50 + 42 * len(marks),
+    )

@@ -1,0 +1,131 @@
+"""The form that launches a run. The address takes `from=RUN` and any dotted settings."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, set_props
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from cpgdash.errors import counted
+from cpgdash.web.components import card, empty_state, icon, link_button, page
+from cpgdash.web.components.form import store_id
+from cpgdash.web.context import access, notify, query
+from cpgdash.web.pages.new_run import following, launching, start
+from cpgdash.web.pages.new_run.cards import whole_form
+from cpgdash.web.pages.new_run.entries import FORM
+from cpgdash.workspace import StoredDataset
+
+TITLE = "New run"
+ENTRIES = store_id(FORM, "entries")
+Json = dict[str, Any]
+
+
+def _not_yet(dataset: StoredDataset) -> Component | None:
+    if dataset.ready and not dataset.open().samples.columns.empty:
+        return None
+    title, text = (
+        ("This dataset has no sample sheet", "A run predicts one of the sheet's columns, such as the diagnosis.")
+        if dataset.ready
+        else ("This dataset is not imported yet", "Its page says how far that is.")
+    )
+    return card(empty_state(title, text, link_button("Open the dataset", dataset.path), icon_name="table"))
+
+
+def _presets() -> Component:
+    unpressed: Json = {"aria-pressed": "false"}
+    buttons = [
+        html.Button([html.B(preset.label), html.Span(preset.summary)], id={"new-run-preset": name}, **unpressed)
+        for name, preset in start.STARTS.items()
+    ]
+    named: Json = {"aria-label": "Presets"}
+    return html.Div(buttons, className="presets", role="group", **named)
+
+
+def layout(dataset_id: str) -> Component:
+    dataset, asked = access().dataset(dataset_id), query()
+    trail = [("Datasets", "/"), (dataset.name, dataset.path)]
+    if obstacle := _not_yet(dataset):
+        return page(TITLE, obstacle, trail=trail)
+    opening = {
+        "address": repr((dataset.id, dataset.record["reading"], dataset.sheet, asked)),
+        "entries": start.first_entries(dataset, asked),
+        "suggested": {} if "from" in asked or dataset.demo else start.suggestions(dataset),
+    }
+    origin = f"With the settings of '{access().run(asked['from']).name}'." if "from" in asked else None
+    size = f"{counted(len(dataset.open().probes), 'CpG')}. The defaults are sensible: check the outcome, and launch."
+    return page(
+        TITLE,
+        _presets(),
+        html.Div(id="new-run-form"),
+        dcc.Store(id="new-run-dataset", data=dataset.id),
+        dcc.Store(id="new-run-opening", data=opening),
+        dcc.Store(id="new-run-typed", storage_type="session"),
+        subtitle=origin or size,
+        actions=[
+            dmc.Button("Start again", id="new-run-reset", variant="subtle", color="gray", leftSection=icon("restore"))
+        ],
+        trail=trail,
+    )
+
+
+def _register_drawing(app: Dash) -> None:
+    @app.callback(
+        Output("new-run-form", "children"),
+        Input({"new-run-preset": ALL}, "n_clicks"),
+        Input("new-run-reset", "n_clicks"),
+        State("new-run-dataset", "data"),
+        State("new-run-opening", "data"),
+        State("new-run-typed", "data"),
+    )
+    def draw(_presets: list[int], _resets: int, dataset_id: str, opening: Json, typed: Json | None) -> Component:
+        dataset = access().dataset(dataset_id)
+        pressed = ctx.triggered_id if ctx.triggered and ctx.triggered[0]["value"] else None
+        kept = typed if typed and typed["address"] == opening["address"] and pressed != "new-run-reset" else opening
+        entries = kept["entries"]
+        if isinstance(pressed, dict):
+            entries = start.with_preset(entries, pressed["new-run-preset"])
+        elif not pressed and any(entries[name] != entry for name, entry in opening["entries"].items()):
+            notify("The form is as you left it. 'Start again' clears it.")
+        return whole_form(entries, dataset.open().samples.iloc[dataset.unsealed_columns()])
+
+    entered = Input(ENTRIES, "data")
+    keep, pace = ClientsideFunction("form", "keep"), ClientsideFunction("form", "pace")
+    app.clientside_callback(keep, Output("new-run-typed", "data"), entered, State("new-run-opening", "data"))
+    app.clientside_callback(pace, Output("new-run-asked", "data"), entered, prevent_initial_call=True)
+
+
+def register(app: Dash) -> None:
+    _register_drawing(app)
+
+    @app.callback(
+        following.OUTPUTS,
+        Input("new-run-asked", "data"),
+        Input("new-run-comparison", "value"),
+        Input("new-run-poll", "n_intervals"),
+        State("new-run-dataset", "data"),
+        State("new-run-opening", "data"),
+        State("new-run-shown", "data"),
+    )
+    def follow(
+        entries: Json, comparison: str | None, ticks: int | None, dataset_id: str, opening: Json, shown: Json
+    ) -> Json:
+        dataset, suggested = access().dataset(dataset_id), opening["suggested"]
+        return following.follow(
+            dataset, entries, comparison=comparison, ticks=ticks or 0, shown=shown, suggested=suggested
+        )
+
+    @app.callback(
+        Input("new-run-launch", "n_clicks"),
+        Input("new-run-all", "n_clicks"),
+        State("new-run-dataset", "data"),
+        State(ENTRIES, "data"),
+        running=[(Output(button, "loading"), True, False) for button in ("new-run-launch", "new-run-all")],
+        prevent_initial_call=True,
+    )
+    def launch(one: int | None, every: int | None, dataset_id: str, entries: Json) -> None:
+        if not (one or every):
+            raise PreventUpdate
+        begin = launching.launch_all if ctx.triggered_id == "new-run-all" else launching.launch_one
+        begin(access().dataset(dataset_id), entries)
+        set_props("new-run-typed", {"data": None})

@@ -1,0 +1,89 @@
+"""Between a run's settings and what the form's fields hold."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cpgdash.analysis import sheet
+from cpgdash.settings import SECTIONS, Settings, field_errors, resolve
+from cpgdash.settings.idle import idle_settings
+from cpgdash.web.components.form import entry_of, value_of
+
+FORM = "new-run"
+FIELDS = {f"{name}.{key}": info for name, section in SECTIONS.items() for key, info in section.model_fields.items()}
+DEFAULTS = Settings().flat()
+INCLUDE, MERGE = "study.include", "study.merge"
+# Fields whose choices come from the sample sheet, other than its column names.
+OFFERED = ("study.exclude", "study.reference", "study.time_points", "study.control", "validation.hold_out_value")
+
+
+def condition(column: str, value: str) -> str:
+    """One of the choices of `study.include`."""
+    return json.dumps([column, value])
+
+
+def merge_row(number: int) -> tuple[str, str]:
+    """The fields for some classes and for their new name."""
+    return f"{MERGE}/{number}", f"{MERGE}/{number}/name"
+
+
+def merge_rows(entries: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [merge_row(number) for number in range(len(entries)) if merge_row(number)[0] in entries]
+
+
+def entries_of(values: Mapping[str, Any]) -> dict[str, Any]:
+    plain = (name for name in FIELDS if name not in (INCLUDE, MERGE))
+    entries = {name: entry_of(FIELDS[name], values[name], offered=name in OFFERED) for name in plain}
+    entries[INCLUDE] = [condition(column, value) for column, kept in values[INCLUDE].items() for value in kept]
+    for number, (name, classes) in enumerate(values[MERGE].items()):
+        entries |= dict(zip(merge_row(number), (classes, name), strict=True))
+    return entries
+
+
+def values_of(entries: Mapping[str, Any]) -> dict[str, Any]:
+    """Every setting, not yet validated."""
+    values = DEFAULTS | {name: value_of(FIELDS[name], entry) for name, entry in entries.items() if name in FIELDS}
+    values |= {INCLUDE: {}, MERGE: {}}
+    for column, value in map(json.loads, entries.get(INCLUDE) or []):
+        values[INCLUDE].setdefault(column, []).append(value)
+    for classes, name in merge_rows(entries):
+        if entries[classes]:
+            merged = (entries.get(name) or "").strip() or " + ".join(entries[classes])
+            values[MERGE].setdefault(merged, []).extend(entries[classes])
+    return values
+
+
+def _hidden(values: Mapping[str, Any], samples: pd.DataFrame) -> set[str]:
+    cells = samples.get(values["study.target"], pd.Series([], dtype=str))
+    continuous, timed = sheet.is_numeric(cells), bool(values["study.time_points"])
+    unfit = set() if timed or np.isfinite(sheet.numbers(cells)).any() else {"study.cuts"}
+    unfit |= {"study.time_points"} if continuous and not timed else set()
+    values = {**values, **{name: DEFAULTS[name] for name in unfit}}
+    classed = values["study.kind"] == "classes" or timed or not continuous
+    numeric = (values["study.kind"] == "numbers" or not classed) and (timed or not values["study.cuts"])
+    return unfit | idle_settings(values, numeric=numeric)
+
+
+@dataclass(frozen=True)
+class Filled:
+    """A form as it stands. A hidden field counts as its default, so nothing out of sight can shape or block a run."""
+
+    values: dict[str, Any]
+    hidden: set[str]
+    errors: dict[str, str]
+
+    @classmethod
+    def read(cls, entries: Mapping[str, Any], samples: pd.DataFrame) -> "Filled":
+        values = values_of(entries)
+        hidden = _hidden(values, samples)
+        values |= {name: DEFAULTS[name] for name in hidden}
+        return cls(values, hidden, field_errors(values))
+
+    @property
+    def settings(self) -> Settings:
+        """With the default in place of each bad value."""
+        return resolve({name: value for name, value in self.values.items() if name not in self.errors})

@@ -1,0 +1,93 @@
+"""The samples that the settings leave, and the checks on them."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Check, Study
+from cpgdash.errors import counted
+from cpgdash.figures.bars import plain_bars
+from cpgdash.figures.checks import batch_counts
+from cpgdash.figures.colouring import class_colours
+from cpgdash.figures.style import ACCENT
+from cpgdash.intake import Dataset
+from cpgdash.web.components import graph, listing
+from cpgdash.web.components.form import fold
+from cpgdash.workspace.reviews import Review
+
+_BADGES = {
+    "pass": ("Fine", "green"),
+    "warn": ("Look", "yellow"),
+    "fail": ("Problem", "red"),
+    "open": ("Unknown", "gray"),
+}
+_MOST_PAIRS = 200
+
+
+def _bars(counts: dict[str, int], colours: dict[str, str]) -> Component:
+    def row(name: str, count: int) -> Component:
+        style = {"width": f"{100 * count / max(counts.values()):.1f}%", "background": colours.get(name, ACCENT)}
+        return html.Li([html.Span(name), html.Span(html.I(style=style)), html.B(f"{count:,}")])
+
+    return html.Ul([row(*entry) for entry in counts.items()], className="class-bars")
+
+
+def _outcome(study: Study, colours: dict[str, str]) -> list[Component]:
+    people = len(np.unique(study.families))
+    who = counted(len(study), "sample") + f" from {counted(people, 'subject')}" * (people < len(study))
+    if not study.numeric:
+        counts = dict(zip(study.classes, np.bincount(study.outcome).tolist(), strict=True))
+        return [dmc.Title(f"{who}, in {counted(len(counts), 'class')}", order=3, fz=15), _bars(counts, colours)]
+    sizes, edges = np.histogram(study.outcome, 6)
+    counts = {f"{edges[at]:,.4g} to {edges[at + 1]:,.4g}": size for at, size in enumerate(sizes.tolist())}
+    return [dmc.Title(f"{who}; the outcome is a number", order=3, fz=15), _bars(counts, {})]
+
+
+def _batch_pictures(data: dict[str, Any], colours: dict[str, str]) -> list[Component]:
+    columns = sorted(data["columns"], key=lambda entry: (not entry["total"], -entry["share"]))
+    if columns and not colours:
+        shares = plain_bars(
+            [entry["column"] for entry in columns],
+            [entry["share"] for entry in columns],
+            title="Share of the outcome that the column explains",
+            style=".0%",
+        )
+        return [graph(shares.update_xaxes(range=[0, 1]), name="outcome by batch")]
+    return [graph(batch_counts(entry, colours), name=f"outcome by {entry['column']}") for entry in columns]
+
+
+def _pairs(data: dict[str, Any]) -> list[Component]:
+    rows = [[*pair, "Exact duplicate"] for pair in data["duplicates"]]
+    rows += [[one, other, f"Possible replicate (r = {r:.2f})"] for one, other, r in data["replicates"]]
+    more = dmc.Text(f"And {len(rows) - _MOST_PAIRS:,} more.", size="sm") if len(rows) > _MOST_PAIRS else None
+    table = listing(["Sample", "Sample", "Likeness"], rows[:_MOST_PAIRS])
+    return [html.Div([table, more], className="pairs", tabIndex=0)] if rows else []
+
+
+def _check(check: Check, colours: dict[str, str]) -> Component:
+    word, colour = _BADGES[check.status]
+    batch = check.name == "batch"
+    evidence = _batch_pictures(check.data, colours) if batch else _pairs(check.data)
+    opened = check.status in ("warn", "fail") or not batch
+    parts = [
+        dmc.Group([dmc.Text(check.title, fw=600, size="sm"), dmc.Badge(word, color=colour)], gap="xs"),
+        dmc.Text(check.verdict, size="sm", c="dimmed"),
+        fold("The outcome in each batch" if batch else "The samples", *evidence, opened=opened) if evidence else None,
+    ]
+    named: dict[str, Any] = {"data-field": f"check-{check.name}"}
+    return html.Div(parts, className="early-check", **named)
+
+
+def overview(review: Review, dataset: Dataset) -> list[Any]:
+    if review.study is None:
+        return [dmc.Text("The classes and the checks appear once the marked field is mended.", c="dimmed", size="sm")]
+    colours = class_colours(review.study, dataset)
+    notes = [note for note in review.notes if note not in review.adjustments]
+    return [
+        *_outcome(review.study, colours),
+        html.Ul([html.Li(note) for note in notes], className="notes") if notes else None,
+        *(_check(check, colours) for check in review.checks),
+    ]

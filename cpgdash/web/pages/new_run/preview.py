@@ -1,0 +1,75 @@
+"""The funnel and the volcano that follow the filter's fields."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Output, html
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Draft
+from cpgdash.errors import counted
+from cpgdash.figures.funnel import funnel
+from cpgdash.figures.volcano import volcano
+from cpgdash.filtering import Preview, View
+
+OUTPUTS = {
+    "state": Output("new-run-preview", "className"),
+    "caption": Output("new-run-caption", "children"),
+    "funnel": Output("new-run-funnel", "figure"),
+    "funnel_size": Output("new-run-funnel", "style"),
+    "volcano": Output("new-run-volcano", "figure"),
+    "volcano_box": Output("new-run-volcano-box", "className"),
+    "comparisons": Output("new-run-comparison", "data"),
+    "comparison": Output("new-run-comparison", "placeholder"),
+}
+
+
+def _caption(title: str, *lines: Any) -> Component:
+    heading = dmc.Group([dmc.Title(title, order=3, fz=15), dmc.Badge("Preview", color="gray")], gap="xs")
+    return html.Div([heading, *lines], className="preview-caption")
+
+
+def _small(text: str) -> Component:
+    return dmc.Text(text, size="xs", c="dimmed")
+
+
+def blocked() -> dict[str, Any]:
+    return {"state": "waiting", "caption": _caption("Paused", _small("It goes on once the marked field is mended."))}
+
+
+def measuring(draft: Draft, share: float) -> dict[str, Any]:
+    named: dict[str, Any] = {"aria-label": "Share of the CpGs that are measured"}
+    bar = dmc.ProgressRoot(dmc.ProgressSection(value=max(3, round(100 * share)), animated=True, **named), my=4)
+    words = _small("This is done once: thresholds then move at once. You can launch without waiting.")
+    return {
+        "state": "waiting",
+        "caption": _caption(f"Testing {counted(len(draft.dataset.probes), 'CpG')}…", bar, words),
+    }
+
+
+def viewed(preview: Preview, draft: Draft, comparison: str | None) -> View:
+    slot = preview.comparisons.index(comparison) if comparison in preview.comparisons else 0
+    return preview.view(draft.settings.filter, comparison=slot, more_masks=draft.banned)
+
+
+def drawn(preview: Preview, view: View, draft: Draft) -> dict[str, Any]:
+    seen, steps = len(draft.preview_samples), funnel(view.candidates.funnel)
+    held = len(draft.study) - seen
+    scope = f"On {counted(seen, 'sample')}" + f", without the {held:,} held out" * bool(held)
+    notes = [html.Div(note, className="field-note") for note in view.notes]
+    words = _small(f"{scope}. In the run, every fold filters afresh from its own training samples.")
+    parts = {
+        "state": "",
+        "caption": _caption(counted(len(view.candidates.rows), "candidate"), words, *notes),
+        "funnel": steps,
+        "funnel_size": {"height": steps.layout.height},
+        "volcano_box": "" if view.volcano else "absent",
+    }
+    if view.volcano is None:
+        return parts
+    least, numeric = draft.settings.filter.min_difference, draft.study.numeric
+    return parts | {
+        "volcano": volcano(view.volcano, draft.dataset.probes, least_difference=least, numeric=numeric),
+        "comparisons": preview.comparisons,
+        "comparison": view.volcano.comparison,
+    }

@@ -45,12 +45,13 @@ def find_axes(head: Head, options: ImportOptions, hints: Hints, file: str) -> tu
     looked_at = range(min(len(head.header), max(map(len, head.rows))))
     columns = [[row[column] for row in head.rows[:60] if column < len(row)] for column in looked_at]
     probes_on_top = share_like(PROBE, head.header[1:] or head.header, hints.probes) >= 0.5 or (
-        share_like(_CG, head.header, hints.probes) >= 0.2
+        share_like(_CG, head.header[1:], hints.probes) >= 0.2
     )
     if options.id_column is not None:
         ids = [column_named(head, options.id_column, "id_column", file)]
     elif probes_on_top and (head.header[0] in hints.probes or PROBE.match(head.header[0])):
-        ids = [column for column, name in enumerate(head.header) if is_id_header(name)][:1]
+        named = [column for column, name in enumerate(head.header) if is_id_header(name)]
+        ids = (named or _like_sample_ids(columns, hints))[:1]
     else:
         ids = _id_columns(head.header, columns, hints, probes_on_top)
     names = columns[ids[0]] if ids and ids[0] < len(columns) else []
@@ -68,6 +69,14 @@ def find_axes(head: Head, options: ImportOptions, hints: Hints, file: str) -> tu
     return transposed, ids
 
 
+def _like_sample_ids(columns: list[list[str]], hints: Hints) -> list[int]:
+    return [
+        index
+        for index, cells in enumerate(columns)
+        if share_like(SAMPLE, cells, hints.samples) >= 0.5 and len(set(cells)) == len(cells)
+    ]
+
+
 def _id_columns(header: list[str], columns: list[list[str]], hints: Hints, probes_on_top: bool) -> list[int]:
     """The first column that fits the strongest sign of ids."""
     text = [index for index, cells in enumerate(columns) if share_like(NUMBER, cells, ("", "NA")) < 0.5]
@@ -76,6 +85,8 @@ def _id_columns(header: list[str], columns: list[list[str]], hints: Hints, probe
             return found[:1]
     if found := [index for index, name in enumerate(header[: len(columns)]) if is_id_header(name)]:
         return [max(found, key=lambda index: len(set(columns[index])))]
+    if probes_on_top and (found := _like_sample_ids(columns, hints)):
+        return found[:1]
     chromosome = [index for index, name in enumerate(header[:5]) if _CHROMOSOME.match(name)]
     position = [index for index, name in enumerate(header[:6]) if _POSITION.fullmatch(name)]
     if chromosome and position and chromosome[0] < position[0] and not (text and text[0] < chromosome[0]):

@@ -78,9 +78,9 @@ def read_body(source: Source, head: Head, layout: Layout, job: Job, progress: Ca
 def _named_rows(labels: dict[int, list[str]], layout: Layout, source: Source) -> slice | NDArray:
     """The rows that have an id. The others are taken out of `labels`."""
     ids = labels[layout.ids[0]] if layout.ids else []
-    if "" not in ids:
+    if "" not in ids and "NA" not in ids:
         return slice(None)
-    kept = np.flatnonzero([bool(name) for name in ids])
+    kept = np.flatnonzero([name not in ("", "NA") for name in ids])
     record(source.changes, "dropped", "row", "no id", count=len(ids) - len(kept))
     labels |= {column: [cells[row] for row in kept] for column, cells in labels.items()}
     return kept

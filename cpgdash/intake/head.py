@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, dropwhile
 from statistics import median_high
 
 from cpgdash.errors import InputError
 from cpgdash.intake import geo
 from cpgdash.intake.names import MISSING_NUMBERS, NUMBER, PROBE, is_id_header
 from cpgdash.intake.report import record
+from cpgdash.intake.roles import PHENOTYPE, fits
 from cpgdash.intake.sources import Source
 from cpgdash.intake.text import SECTION, SEPARATORS, decoded, is_comment, split, trimmed
 
@@ -22,6 +23,7 @@ class Head:
     header: list[str]  # a name, or "", for each column
     named: bool  # whether the file has a header line
     preamble: list[str]
+    described: list[list[str]]  # lines under the header that describe its columns: a class, an age
     rows: list[list[str]]  # the first cells of the first rows
     sample: bytes  # the first rows, whole
     first_line: int  # the number of the first row's line, from 1
@@ -52,6 +54,8 @@ def read_head(source: Source, expected: Collection[str]) -> Head:
         )
     start = rows[0].index
     used, header = _header(titles, lines[:start], rows, separator)
+    described = [line.index for line in titles if used and line.index > max(used) and line.cells[0]]
+    used.update(described)
     above = [line for index, line in enumerate(lines[:start]) if index not in used and line.strip(' \t,;"')]
     record(source.changes, "dropped", "line", "above the table", (line for line in above if not geo.describes(line)))
     return Head(
@@ -59,10 +63,11 @@ def read_head(source: Source, expected: Collection[str]) -> Head:
         header or [""] * max(2, *(row.reach for row in rows)),
         bool(header),
         lines[:start],
+        [split(lines[index], separator) for index in described],
         [row.cells for row in rows],
         b"".join(raw[row.index] for row in rows),
         start + 1,
-        chain([b"".join(raw[start:])], source.chunks),
+        chain(iter([b"".join(raw[start:])]), source.chunks),  # unlike a list, its iterator lets go once it is read
     )
 
 
@@ -73,7 +78,10 @@ def _first_lines(source: Source) -> tuple[list[bytes], int]:
     for chunk in source.chunks:
         lines += chunk.splitlines(keepends=True)
         total += len(chunk)
-        for line in lines[seen:]:
+        while seen < len(lines):
+            if rows < 10:
+                _unwrap(lines, seen)
+            line = lines[seen]
             seen += 1
             if line.strip() and not line.startswith((b"#", b"!")):
                 rows, size, spare = rows + 1, size + len(line), spare + (size > _BYTES)
@@ -82,6 +90,14 @@ def _first_lines(source: Source) -> tuple[list[bytes], int]:
         if total > _MOST_BYTES:
             break
     return lines, seen
+
+
+def _unwrap(lines: list[bytes], at: int) -> None:
+    """Join up a line that has line breaks within quotes, as a header typed in Excel may."""
+    if lines[at].count(b'"') % 2 and lines[at].rpartition(b'"')[0][-1:] in b",;\t":
+        closing = (end for end in range(at + 1, min(len(lines), at + 1000)) if lines[end].count(b'"') % 2)
+        end = next(closing, at)
+        lines[at : end + 1] = [b" ".join([*(line.rstrip(b"\r\n") for line in lines[at:end]), lines[end]])]
 
 
 def _table_lines(lines: list[str]) -> list[int]:
@@ -114,8 +130,8 @@ def _divide(table: list[_Line], expected: Collection[str]) -> tuple[list[_Line],
     """The lines that could be the header, and the rows below them."""
     if not table:
         return [], []
-    filled = median_high(line.filled for line in table)
-    reach = median_high(line.reach for line in table)
+    filled = median_high(line.filled for line in table[len(table) // 2 :])
+    reach = median_high(line.reach for line in table[len(table) // 2 :])
     titles: list[_Line] = []
     for place, line in enumerate(table):
         full = 2 * line.filled >= filled and line.reach >= reach - 1
@@ -128,12 +144,14 @@ def _divide(table: list[_Line], expected: Collection[str]) -> tuple[list[_Line],
 
 def _is_row(cells: list[str], expected: Collection[str], *, full: bool, below_header: bool) -> bool:
     """Whether a line holds values. A header can be numbers too: sample ids such as 1, 2, 3."""
-    if is_id_header(cells[0]):
+    if is_id_header(cells[0]) or fits(PHENOTYPE, cells[0]):
         return False
+    if cells[0].isdigit() and any(map(PROBE.match, cells[1:3])):  # behind row numbers
+        cells = list(dropwhile(str.isdigit, cells))
     numbers = [cell for cell in cells[1:] if NUMBER.match(cell)]
     gaps = all(not cell or cell.lower() in MISSING_NUMBERS for cell in cells[1:]) and len(cells) > 1
     if cells[0] in expected or PROBE.match(cells[0]):
-        return bool(numbers) or gaps or (below_header and not any(map(PROBE.match, cells[1:3])) and cells[1:2] != [""])
+        return bool(numbers) or gaps or (below_header and any(cells[1:2]) and not any(map(PROBE.match, cells[1:3])))
     if not cells[0]:
         return below_header and any(not number.isdigit() for number in numbers)
     if below_header:
@@ -151,7 +169,8 @@ def _header(titles: list[_Line], above: list[str], rows: list[_Line], separator:
         barcodes, kinds = (split(above[line.index], separator) for line in titles[-2:])
         names = [f"{barcode} {kind}" for barcode, kind in zip(barcodes, kinds, strict=False)]
         return {line.index for line in titles[-2:]}, [kinds[0], *names[1:]]
-    best = max(reversed(titles), key=lambda line: min(reach - 1, len(set(line.cells[1:]) - {""})))
+    likely = [line for line in titles if not fits(PHENOTYPE, line.cells[0])] or titles[:1]
+    best = max(reversed(likely), key=lambda line: min(reach - 1, len(set(line.cells[1:]) - {""})))
     names = trimmed(split(above[best.index], separator))
     if _lacks_corner(best, rows):
         names.insert(0, "")

@@ -168,7 +168,8 @@ def _unlike_methylation(
     usual = beside_values or 2 * measured.sum() >= present.any(axis=0).sum() or fractional.any()
     ceiling = 1.5 if beside_values or (fractional.any() and top[fractional].max() <= 1.5) else 100.5
     unnamed = np.array([not header[column] or header[column] in ("X", "V1", "...1") for column in columns], bool)
-    counting = whole & present.all(axis=0) & (np.diff(numbers, axis=0) == 1).all(axis=0) & (len(values) > 3)
+    counting = whole & present.all(axis=0) & (np.diff(numbers, axis=0) == 1).all(axis=0)
+    counting &= (len(values) > 3) | (unnamed & any(header))
     verdicts = {
         "empty": unnamed & ~(present | text).any(axis=0) & any(header),
         "whole numbers, unlike the values": whole & (top > ceiling) & usual,

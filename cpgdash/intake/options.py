@@ -43,7 +43,7 @@ class Limits(Section):
     max_probes: int = setting(2_000_000, "Most probes", "Probes in one matrix.", gt=0)
     max_samples: int = setting(20_000, "Most samples", "Samples in one dataset.", gt=0)
     max_unpacked_gb: float = setting(50, "Most GB", "The size of one file once unpacked.", gt=0)
-    max_whole_gb: float = setting(0.5, "Most GB read whole", "The same for Excel and R files and for sheets.", gt=0)
+    max_whole_gb: float = setting(1, "Most GB read whole", "The same for Excel and R files and for sheets.", gt=0)
 
     @classmethod
     def from_environment(cls) -> "Limits":

@@ -17,6 +17,7 @@ from cpgdash.intake.layout import Layout, find_layout
 from cpgdash.intake.names import file_stem, refuse_excel_barcodes, repeats
 from cpgdash.intake.probes import Probes, identify
 from cpgdash.intake.report import FileReport, record
+from cpgdash.intake.roles import PHENOTYPE, fits
 from cpgdash.intake.scales import Table, find_scale
 from cpgdash.intake.sources import Source
 from cpgdash.intake.text import SEPARATORS
@@ -73,7 +74,11 @@ def read_part(
     table = Table(name, values.of(job.values.mapped()), probe_ids, samples)
     scale, clipped = find_scale(table, job.options.values if layout.betas else "beta", body.percents, job.threads)
     record(changes, "clipped", "value", "just outside the scale", count=clipped)
-    descriptions = {head.header[column]: body.labels[column][: len(ids)] for column in layout.descriptions}
+    if layout.transposed:
+        descriptions = {head.header[column]: body.labels[column][: len(ids)] for column in layout.descriptions}
+        record(changes, "dropped", "row", "not a sample", (cells[0] for cells in head.described))
+    else:
+        descriptions = _described(head, layout.betas or layout.methylated, source)
     report = FileReport(
         name=name,
         format=_format(source, head),
@@ -86,10 +91,14 @@ def read_part(
         changes=changes + probes.changes,
     )
     intensities = Extent(intensity_start, values.shape, False) if layout.methylated else None
-    descriptions = (
-        descriptions if layout.transposed else geo.characteristics(head.preamble, head.separator, layout.betas)
-    )
     return Part(values, intensities, scale, clipped, probes, samples, descriptions, report)
+
+
+def _described(head: Head, columns: list[int], source: Source) -> dict[str, list[str]]:
+    """What the lines around the header say about the samples in `columns`."""
+    lines = {cells[0]: [cells[column] if column < len(cells) else "" for column in columns] for cells in head.described}
+    record(source.changes, "dropped", "row", "not a CpG; kept in the sample table", lines)
+    return geo.characteristics(head.preamble, head.separator, columns) | lines
 
 
 def _format(source: Source, head: Head) -> str:
@@ -101,8 +110,12 @@ def _format(source: Source, head: Head) -> str:
 def _drop_footer(ids: list[str], extent: Extent, job: Job, source: Source) -> None:
     """Take totals, and remarks that a spreadsheet padded with blank cells, off the end of `ids`."""
     values = extent.of(job.values.mapped()) if ids else np.empty(0)
-    while ids and (_SUMMARY.fullmatch(ids[-1]) or (_is_remark(ids) and np.isnan(values[len(ids) - 1]).all())):
-        record(source.changes, "dropped", "row", "a total or a remark below the table", [ids.pop()])
+    while ids and (
+        _SUMMARY.fullmatch(ids[-1])
+        or fits(PHENOTYPE, ids[-1])
+        or (_is_remark(ids) and np.isnan(values[len(ids) - 1]).all())
+    ):
+        record(source.changes, "dropped", "row", "a total, a label or a remark below the table", [ids.pop()])
     if not ids:
         raise InputError(f"{source.name} has no row with an id and values. Check that it is the matrix.")
 

@@ -1,5 +1,6 @@
 """The one way in for the dashboard, the command line and Python."""
 
+import re
 import shutil
 import tempfile
 import weakref
@@ -11,11 +12,13 @@ from cpgdash import storage
 from cpgdash.errors import InputError
 from cpgdash.intake.dataset import Dataset
 from cpgdash.intake.folders import attach, open_dataset
+from cpgdash.intake.names import NUMBER
 from cpgdash.intake.options import ImportOptions, Limits
 from cpgdash.intake.sheets import SheetLike, load_sheets
 from cpgdash.training import unwatched
 
 PathName = str | PathLike[str]
+_ASSIGNMENT = re.compile(r"^ *(\S+?)(?:: +| *= *)(?=\S+ ?%?\s*?$)", re.M)  # cg00000029: 45
 
 
 def read(
@@ -42,7 +45,7 @@ def read(
     paths = [Path(matrix)] if isinstance(matrix, str | PathLike) else [Path(path) for path in matrix]
     options, limits = options or ImportOptions(), limits or Limits.from_environment()
     sheets = [] if samples is None else load_sheets(samples, limits)
-    cells = {cell for sheet in sheets for column in sheet.columns.values() for cell in column if not cell.isdigit()}
+    cells = {cell for sheet in sheets for column in sheet.columns.values() for cell in column if not NUMBER.match(cell)}
     hints = Hints(frozenset(expected), cells - {""})
 
     def fill(target: Path) -> None:
@@ -76,5 +79,5 @@ def read_text(text: str, *, options: ImportOptions | None = None, expected: Iter
     """Import a table that was typed or pasted. A single sample without a name is called `pasted`."""
     with tempfile.TemporaryDirectory(prefix="cpgdash-") as folder:
         path = Path(folder, "pasted")
-        path.write_bytes(text.encode(errors="replace"))
+        path.write_bytes(_ASSIGNMENT.sub(r"\1\t", text).encode(errors="replace"))
         return read(path, options=options, expected=expected, threads=1)

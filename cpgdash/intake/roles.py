@@ -23,16 +23,16 @@ _LETTER = re.compile(r"(?P<stem>.+)[._ ](?P<kind>[MU])")
 
 ANNOTATION = re.compile(
     r"(chr|chrom|chromosome|chrm|seqnames|pos|position|start|end|stop|beg|width|strand|mapinfo|coordinate|build)"
-    r"(_?(hg\d+|3[678]))?|(cpg|probe|genomic|genome|ucsc|relation|regulatory|gencode\w*|mask|snp)_[a-z][a-z_]+(_\d+)?"
+    r"(_?(hg\d+|3[678]|no|num|number|name))?|(cpg|probe|genomic|genome|ucsc|relation|regulatory|gencode\w*|mask|snp)_[a-z][a-z_]+(_\d+)?"
     r"|genes?(_?(symbol|name|id|type)s?)?|symbol|transcript_id|position_to_tss|cgi_coordinate|feature(_type)?"
     r"|index|rownames|row(_?(number|names|no))?|unnamed_\d+|(probeid|address[ab]?|allele[ab])(_\w+)?"
     r"|snps?|distana?ce|minorallelefrequency|\w*_?maf|random_loci|methyl\d+_loci|phantom\w*|enhancer|dmr|dhs"
     r"|hmm_island|islands?(_name)?|infinium_design_type|next_base|color_channel|type|notes?|comments?|remarks?"
-    r"|mean|average|median|sd|stdev|variance|min|max|total|sum|(mean|delta)_?beta|logfc|aveexpr|adj_p_val|fdr|q_?value",
+    r"|mean|average|median|sd|stdev|variance|total|sum|(mean|delta)_?beta|logfc|aveexpr|adj_p_val|fdr|q_?value",
     re.I,
 )
 PHENOTYPE = re.compile(
-    r"age|sex|gender|label|class|group|target|outcome|status|batch|diagnosis|disease|index|unnamed_\d+|y", re.I
+    r"age|sex|gender|label|class|group|target|outcome|status|batch|diagnosis|disease|index|unnamed_\d+", re.I
 )
 
 

@@ -125,7 +125,7 @@ def _r_frames(member: Member, limits: Limits) -> dict[str, pd.DataFrame]:
     remedy = "In R, save the beta matrix by itself, with its row and column names: saveRDS(betas, 'betas.rds')."
     try:
         with warnings.catch_warnings(action="ignore"):
-            found = rdata.conversion.convert(rdata.parser.parse_data(content, extension=extension))
+            found = rdata.conversion.convert(_without_functions(rdata.parser.parse_data(content, extension=extension)))
             objects = found.items() if isinstance(found, dict) else [(member.name, found)]
             frames = {str(name): frame for name, value in objects if (frame := _as_frame(value)) is not None}
     except Exception as error:  # rdata has no error class of its own
@@ -133,6 +133,17 @@ def _r_frames(member: Member, limits: Limits) -> dict[str, pd.DataFrame]:
     if not frames:
         raise InputError(f"{member.name} holds no data frame and no matrix with names. {remedy}")
     return frames
+
+
+def _without_functions(parsed: Any) -> Any:
+    """A saved workspace has functions and models too, which rdata parses but cannot always convert."""
+    links = [parsed.object]
+    while links[-1].info.type.name == "LIST":
+        links.append(links[-1].value[1])
+    for link in links[:-1]:
+        if link.value[0].info.type.name in ("CLO", "ENV", "LANG", "S4"):
+            link.value = links[-1], link.value[1]  # the last link is NULL
+    return parsed
 
 
 def _as_frame(value: Any) -> pd.DataFrame | None:

@@ -18,7 +18,9 @@ _NOT_ASCII = bytes(range(128, 256))
 
 
 def encoding_of(content: bytes, name: str) -> str:
-    match = from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    """UTF-8 if it can be; else what Excel and Windows write."""
+    matches = from_bytes(content, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             f"{name} is not text or any other table that can be read. Save it as CSV (UTF-8), xlsx or Parquet."
@@ -36,7 +38,7 @@ def chunks(member: Member) -> Iterator[bytes]:
     for piece in pieces:
         cut = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
         if cut:
-            yield b"".join([*waiting, memoryview(piece)[:cut]])
+            yield _plain(b"".join([*waiting, memoryview(piece)[:cut]]))
             waiting = []
         waiting.append(piece[cut:])
         if sum(map(len, waiting)) > LONGEST_LINE:
@@ -44,7 +46,15 @@ def chunks(member: Member) -> Iterator[bytes]:
                 f"{member.name} has a line of over 100 MB, so it is no table. Check that it is the matrix."
             )
     if rest := b"".join(waiting):
-        yield rest + b"\n"
+        yield _plain(rest + b"\n")
+
+
+def _plain(chunk: bytes) -> bytes:
+    """Without the no-break spaces and typeset minus signs that come with copying from a page."""
+    for typeset, plain in (("\xa0".encode(), b" "), ("\u2212".encode(), b"-")):
+        if typeset[:1] in chunk:  # a single byte is found many times faster
+            chunk = chunk.replace(typeset, plain)
+    return chunk
 
 
 def decoded(line: bytes) -> str:

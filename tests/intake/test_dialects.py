@@ -90,10 +90,27 @@ def test_sample_ids_that_are_numbers(read):
     assert list(read("Study 2\nthing,1,2,03\ncg01,0.5,0.1,0.2\n").samples.index) == ["1", "2", "03"]
 
 
-def test_a_label_row_under_the_header_is_reported(read):
-    dataset = read("id,A,B,C\ngroup,case,case,control\ncg01,0.5,0.1,0.2\n")
-    assert list(dataset.samples.index) == ["A", "B", "C"]
-    assert "group,case,case,control" in changes(dataset, "dropped")
+def test_label_rows_never_pass_for_cpgs(read):
+    dataset = read("x,A,B,C\ntissue,gut,gut,skin\nAge,30,41,52\ncg01,0.5,0.1,0.2\nlabel,0,0,1\n")
+    assert (list(dataset.probes), list(dataset.samples.index)) == (["cg01"], ["A", "B", "C"])
+    assert dataset.samples.to_dict("list") == {"tissue": ["gut", "gut", "skin"], "Age": ["30", "41", "52"]}
+    assert set(changes(dataset, "dropped")) == {"tissue", "Age", "label"}
+
+
+def test_row_numbers_in_a_tiny_file_that_starts_with_gaps(read):
+    np.testing.assert_array_equal(read(",ID_REF,A\n0,cg01,NA\n1,cg02,0.5\n").betas, [[np.nan], [0.5]])
+
+
+def test_rows_without_an_id_are_dropped(read):
+    dataset = read("id,A\ncg01,0.5\n,0.1\nNA,0.2\ncg02,0.25\n")
+    assert dataset.betas.tolist() == [[0.5], [0.25]]
+    assert "  Dropped 2 rows (no id)" in dataset.report.lines()
+
+
+def test_typeset_text(read):
+    dataset = read('id,"5 \xb5g\nday 1",B\ncg01,\u22122\xa0,\xa0\ncg02,-3,2\n')
+    assert list(dataset.samples.index) == ["5 \xb5g day 1", "B"]
+    np.testing.assert_allclose(dataset.betas[0], [0.2, np.nan], rtol=1e-6)
 
 
 def test_descriptions_beside_samples_in_rows_become_the_sheet(betas, read):
@@ -168,6 +185,7 @@ def test_an_r_matrix(read):
         "cg01 45%\ncg02 3,5%\ncg03 90%",
         "cg01  45\n cg02   3.5 \ncg03 90",
         "CpG;Methylation (%)\ncg01;45\ncg02;3,5\ncg03;90",
+        "cg01: 45\ncg02 = 3.5\ncg03: 90",
         "cg01,cg02,cg03\n45,3.5,90",
         "sample,cg01,cg02,cg03\npasted,45,3.5,90",
     ],

@@ -80,7 +80,7 @@ def test_limits_are_settable(betas, write, monkeypatch, turned, name, enough):
 @pytest.mark.parametrize(
     ("start", "filler", "words"),
     [
-        (b"", b"0", "a line of over 100 MB"),
+        (b"", b"0", "unpacks to more than 50 GB"),
         (b"id,A\n", b"cg01,0.5" + b" " * 8000 + b"\n", "unpacks to more than 50 GB"),
         (b"", b"\n", "no table"),
         (b"id,A\ncg01,0.5\n", b"\n", "mostly blank lines"),
@@ -91,6 +91,12 @@ def test_a_small_archive_that_unpacks_without_end_is_refused_at_its_start(write,
     path = write(bz2.compress(start) + bz2.compress(filler * ((1 << 20) // len(filler))) * 100_000)
     with pytest.raises(InputError, match=words):
         intake.read(path, limits=intake.Limits(max_probes=20_000))
+
+
+def test_a_line_without_end_is_refused(read, monkeypatch):
+    monkeypatch.setattr(text, "LONGEST_LINE", 1000)
+    with pytest.raises(InputError, match="has a line of over"):
+        read("0" * 2000)
 
 
 def test_stated_sizes_are_refused_before_unpacking(write):

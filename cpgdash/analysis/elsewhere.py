@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from cpgdash.analysis.result import Result
 from cpgdash.errors import InputError, counted
 from cpgdash.intake import Dataset
 
-Trial = dict[str, Any]  # what `panels.holds_elsewhere` gives, with `copies`, `shared` and `status`
+Trial = dict[str, Any]  # what `panels.holds_elsewhere` gives, with `copies`, `shared`, `status` and `finding`
 _FOLDER = "elsewhere"
 _FEWEST_PROBES, _MOST_PROBES = 20, 300
 _ROUNDING = 0.004  # root mean square, in beta: above what two decimals lose, below any repeat measurement
@@ -65,19 +65,29 @@ def _labels(result: Result, other: Dataset, target: str, columns: NDArray) -> pd
     return cells.replace({old: new for new, olds in settings.merge.items() for old in olds})
 
 
-def _status(result: Result, trial: Trial) -> Status:
+def _merits(result: Result, score: Mapping[str, Any]) -> list[float]:
+    """The worst end, the estimate and the best end, signed so that higher is better."""
+    return sorted(score[end] * (-1 if result.study.numeric else 1) for end in ("low", "estimate", "high"))
+
+
+def _judged(result: Result, trial: Trial) -> tuple[Status, str]:
+    """The status, and what stands against a pass."""
     if trial["scores"] is None:
-        return "open"
-    sign, score, promised = -1 if result.study.numeric else 1, trial["scores"][result.metric], result.score
+        return "open", ""
     if len(trial["classes"]) - len(trial["absent_classes"]) == 1:
-        return "warn"
-    if sign * score["estimate"] <= sign * trial["chance"]:
-        return "fail"
-    (worst, best), least = (
-        sorted((sign * score["low"], sign * score["high"])),
-        min(sign * promised["low"], sign * promised["high"]),
+        return "warn", ""
+    (worst, found, best), (least, promised, _) = (
+        _merits(result, trial["scores"][result.metric]),
+        _merits(result, result.score),
     )
-    return "warn" if trial["shared"] or best < least or worst <= sign * trial["chance"] else "pass"
+    chance = trial["chance"] * (-1 if result.study.numeric else 1)
+    if found <= chance:
+        return "fail", "that is no better than guessing"
+    if trial["shared"]:
+        return "warn", "some of them may be the run's own patients"
+    if found < least and best < promised:
+        return "warn", "that falls short of the headline"
+    return ("warn", "the interval does not rule out guessing") if worst <= chance else ("pass", "")
 
 
 def try_elsewhere(result: Result, own: Dataset, other: Dataset, target: str, columns: NDArray) -> Trial:
@@ -98,7 +108,10 @@ def try_elsewhere(result: Result, own: Dataset, other: Dataset, target: str, col
             f" Sharing an id or a subject with the run's samples: {counted(trial['shared'], 'sample')}; if they are "
             "the same people, this figure is too good."
         )
-    return trial | {"status": _status(result, trial)}
+    status, doubt = _judged(result, trial)
+    figure = trial["verdict"].partition(". ")[0].rstrip(".")
+    finding = figure[0].lower() + figure[1:] + (f"; {doubt}" if doubt else "")
+    return trial | {"status": status, "finding": finding}
 
 
 def try_sealed(result: Result, own: Dataset, sealed: Collection[str]) -> Trial:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cpgdash.analysis.study import Study
+from cpgdash.evaluation.wording import ends, figure
 from cpgdash.settings import Settings
 
 
@@ -15,25 +16,6 @@ def is_held_out(settings: Settings) -> bool:
     """CpGs that were pinned or listed after a look at these samples have seen the held-out ones."""
     choice = settings.selection
     return choice.chosen_elsewhere or not (choice.pinned or choice.panel)
-
-
-def figure(value: float, *, numeric: bool) -> str:
-    """A score as it is read out. A share under 1 is never rounded up to 100%.
-
-    >>> figure(0.996, numeric=False), figure(1234.5, numeric=True), figure(3.14159, numeric=True)
-    ('99%', '1,234', '3.14')
-    """
-    if numeric:
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-    return f"{min(value, 0.99) if value < 1 - 1e-9 else value:.0%}"
-
-
-def ends(interval: Mapping[str, float], *, numeric: bool) -> str:
-    return " to ".join(figure(interval[end], numeric=numeric).rstrip("%") for end in ("low", "high"))
-
-
-def score_text(interval: Mapping[str, Any], *, numeric: bool) -> str:
-    return f"{figure(interval['estimate'], numeric=numeric)} ({ends(interval, numeric=numeric)})"
 
 
 def headline(summary: Mapping[str, Any], metric: str) -> str:

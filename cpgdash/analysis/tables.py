@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from cpgdash import panels
-from cpgdash.analysis.headline import score_text
 from cpgdash.analysis.result import Result
 from cpgdash.annotation import Annotation
+from cpgdash.evaluation.wording import figure, score_text
 from cpgdash.models import MODELS
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import SECTIONS, Settings
@@ -36,7 +36,7 @@ def _levels(result: Result) -> dict[str, pd.Series]:
 
 
 def panel_table(result: Result, annotation: Annotation) -> pd.DataFrame:
-    """A row per CpG, in the selector's order. `Chosen in` is the share of folds, and a beta is a class's mean."""
+    """A row per CpG, in the selector's order. `Chosen in` is the share of folds, where several had a choice."""
     known = annotation.describe(result.panel)
     columns = {
         "CpG": result.panel,
@@ -47,7 +47,8 @@ def panel_table(result: Result, annotation: Annotation) -> pd.DataFrame:
         CHOSEN: [round(result.summary["frequencies"].get(cpg, 0.0), 3) for cpg in result.panel],
         **{name: values.round(2) for name, values in _levels(result).items()},
     }
-    return pd.DataFrame({name: list(values) for name, values in columns.items()})
+    table = pd.DataFrame({name: list(values) for name, values in columns.items()})
+    return table.drop(columns=CHOSEN) if result.summary["stability"] is None else table
 
 
 def class_table(result: Result, model: str | None = None) -> pd.DataFrame:
@@ -58,7 +59,7 @@ def class_table(result: Result, model: str | None = None) -> pd.DataFrame:
             "Class": name,
             "Sensitivity": score_text(scores["sensitivity"], numeric=False),
             "Specificity": score_text(scores["specificity"], numeric=False),
-            "Precision": "never called" if scores["precision"] is None else f"{scores['precision']:.0%}",
+            "Precision": "never called" if scores["precision"] is None else figure(scores["precision"], numeric=False),
             "Area under ROC": f"{scores['roc']['auc']:.3f}",
         }
         if scores

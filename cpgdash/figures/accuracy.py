@@ -7,15 +7,15 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from cpgdash.analysis.headline import score_text
-from cpgdash.figures.bars import chance_text, guide, score_axis, score_bars, whiskers
+from cpgdash.evaluation.wording import score_text
+from cpgdash.figures.bars import chance_text, guide, score_axis, score_bars, tint, whiskers
 from cpgdash.figures.exhibit import Exhibit, View
 from cpgdash.figures.labels import named_axis, shortened, wrapped
 from cpgdash.figures.pca import point_size
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 
 Scores = Mapping[str, Any]  # of one model
-_SHARE_SCALE = [[0, "rgba(21, 170, 191, 0.04)"], [1, "rgba(16, 152, 173, 0.62)"]]
+_SHARE_SCALE = [[0, tint(0.05)], [1, tint(0.62)]]
 _DIAGONAL = {"type": "line", "line": {"color": MUTED, "dash": "dash", "width": 1.5}, "layer": "below"}
 _DASHES = ("solid", "dot", "dash")
 
@@ -52,8 +52,8 @@ def confusion(counts: Sequence[Sequence[float]], classes: Sequence[str]) -> go.F
     numbers = go.Scatter(
         x=columns, y=rows, text=texts, mode="text", hoverinfo="skip", textfont={"size": 14 if few else 11}
     )
-    across = [wrapped(name, 60 // len(classes)) if few else shortened(name, 18) for name in classes]
-    down = [wrapped(name, 20) if few else shortened(name, 24) for name in classes]
+    across = [wrapped(name, 54 // len(classes), lines=3) if few else shortened(name, 18) for name in classes]
+    down = [wrapped(name, 20, lines=3) if few else shortened(name, 24) for name in classes]
     return figure(
         cells,
         numbers,
@@ -69,7 +69,7 @@ def roc(scores: Scores, colours: Mapping[str, str]) -> go.Figure:
         go.Scatter(
             x=own["roc"]["false_positive_rate"],
             y=own["roc"]["sensitivity"],
-            name=f"{shortened(name, 26)} ({own['roc']['auc']:.3f})",
+            name=f"{shortened(name, 34)} ({own['roc']['auc']:.3f})",
             mode="lines",
             line={"color": colour, "width": 2, "dash": _DASHES[code // 7 % 3]},
         )
@@ -85,7 +85,7 @@ def roc(scores: Scores, colours: Mapping[str, str]) -> go.Figure:
         legend={"orientation": "v", "x": 0.99, "xanchor": "right", "y": 0.03, "font": {"size": 12}},
         showlegend=True,
         height=max(380, 160 + 24 * len(colours)),
-        margin={"t": 10},
+        margin={"t": 10, "r": 24},
     )
 
 
@@ -123,7 +123,7 @@ def _scores(view: View) -> Exhibit:
     return Exhibit(
         "scores",
         "Error by model" if view.numeric else "Accuracy by classifier",
-        f"{view.tested_on}{blend} {meaning} Lines are 95% intervals; the dark bar is the headline's.",
+        f"{view.tested_on}{blend} {meaning} Lines are 95% intervals; the solid bar is the headline's.",
         lambda: score_bars(
             [scores["label"] for scores in models.values()],
             [scores[view.result.metric] for scores in models.values()],
@@ -156,12 +156,14 @@ def exhibits(view: View) -> Iterator[Exhibit]:
     yield Exhibit(
         "confusion",
         "Confusion matrix",
-        f"{scores['label']}: what each class's samples were called, averaged over repeats. Right calls lie on the diagonal.",
+        f"{scores['label']}: what each class's samples were called, averaged over repeats. Right calls lie on the "
+        "diagonal.",
         lambda: confusion(scores["confusion"], summary["classes"]),
     )
     yield Exhibit(
         "roc",
         "ROC curves",
-        f"{scores['label']}: each class against the rest. In brackets, the area under the curve: 1 is perfect, 0.5 is chance.",
+        f"{scores['label']}: each class against the rest. In brackets, the area under the curve: 1 is perfect, 0.5 "
+        "is chance.",
         lambda: roc(scores, view.colours),
     )

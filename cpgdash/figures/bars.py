@@ -5,14 +5,20 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cpgdash.analysis.headline import figure as worded
-from cpgdash.analysis.headline import score_text
+from cpgdash.evaluation.wording import figure as worded
+from cpgdash.evaluation.wording import score_text
 from cpgdash.figures.labels import named_axis, wrapped
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 
 Score = Mapping[str, Any]
-PALE = "rgba(11, 114, 133, 0.4)"
-WASH = "rgba(11, 114, 133, 0.16)"
+
+
+def tint(opacity: float) -> str:
+    """The accent colour, thinned so that the page shows through, light or dark."""
+    return "rgba({}, {}, {}, {})".format(*bytes.fromhex(ACCENT[1:]), opacity)
+
+
+PALE = tint(0.4)
 
 
 def whiskers(scores: Sequence[Score], *, width: int = 4) -> dict[str, Any]:
@@ -49,8 +55,8 @@ def chance_text(chance: float, *, numeric: bool) -> str:
 
 def rows_height(labels: Sequence[str]) -> int:
     """For a figure with one row per label."""
-    roomy = len(labels) <= 10 or any("<br>" in label for label in labels)
-    return 90 + len(labels) * (36 if roomy else 22 if len(labels) <= 40 else 17)
+    roomy = len(labels) <= 7 or any("<br>" in label for label in labels)
+    return 90 + len(labels) * (36 if roomy else 26 if len(labels) <= 14 else 20)
 
 
 def score_bars(

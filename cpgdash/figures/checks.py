@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from cpgdash.analysis.headline import figure as worded
 from cpgdash.errors import counted
+from cpgdash.evaluation.wording import figure as worded
 from cpgdash.figures.bars import PALE, guide, plain_bars, rows_height, score_bars
 from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
 from cpgdash.figures.labels import named_axis, shortened
@@ -100,7 +100,8 @@ def _batch(view: View, data: Data) -> Iterator[Exhibit]:
         yield Exhibit(
             "batch",
             "Outcome by batch",
-            "Where a batch says much about the outcome, a CpG that marks the batch can pass for a marker of the outcome.",
+            "Where a batch says much about the outcome, a CpG that marks the batch can pass for a marker of the "
+            "outcome.",
             lambda: (
                 batch_counts(worst, view.colours)
                 if worst["counts"]
@@ -125,7 +126,8 @@ def _batch(view: View, data: Data) -> Iterator[Exhibit]:
         yield Exhibit(
             "batch_cpgs",
             "What each CpG follows",
-            f"A CpG is flagged if batch or sex (points) explains more of it than the outcome (bars).{first_of(len(data['cpgs']))}",
+            "A CpG is flagged if batch or sex (points) explains more of it than the outcome "
+            f"(bars).{first_of(len(data['cpgs']))}",
             lambda: followers(data["cpgs"], view.summary["target"]),
             check="batch",
         )
@@ -158,7 +160,7 @@ def exhibits(view: View) -> Iterator[Exhibit]:
         yield Exhibit(
             "stable",
             "Selection frequencies",
-            f"The panel was chosen afresh in each of the {view.rounds}. Dark bars are the final panel's CpGs; pale "
+            f"The panel was chosen afresh in each of the {view.rounds}. Solid bars are the final panel's CpGs; pale "
             f"ones were chosen often but are not in it.{first_of(len(panel))}",
             lambda: frequencies(view.summary["frequencies"], panel, view.rounds),
             check="stable",

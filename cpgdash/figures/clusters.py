@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from cpgdash import __version__, storage
@@ -70,31 +71,31 @@ class Clusters:
         return [by_outcome(study, self.dataset), by_column(cells.iloc[study.columns], cells)]
 
     def caveat(self) -> str:
-        count = len(self.rows())
+        cpgs = counted(len(self.rows()), "CpG")
         if self.basis == "variable":
             return (
-                f"The {counted(count, 'CpG')} that vary most, picked without the outcome. Groups seen here are in the "
+                f"The {cpgs} that vary most, picked without the outcome. Groups seen here are in the "
                 "data itself, though they may be batches or sexes: colour by other columns to see."
             )
-        which = "in the panel" if self.basis == "panel" else "that the filter ranked highest"
-        return f"The {counted(count, 'CpG')} {which}. {CHOSEN_TO_SEPARATE} Compare with the most variable CpGs."
+        which = f"The filter's top {cpgs}. " * (self.basis == "candidates")
+        return f"{which}{CHOSEN_TO_SEPARATE} Compare with the most variable CpGs."
 
     def thinning(self) -> str:
         return thinning(len(self.result.study), len(self.rows()))
 
-    def heatmap(self, *, column: str | None, distance: str, linkage: str) -> dict[str, Any]:
+    def heatmap(self, *, column: str | None, distance: str, linkage: str, centred: bool) -> dict[str, Any]:
         """The figure, in plotly's JSON form."""
         _require(distance, DISTANCES)
         _require(linkage, LINKAGES)
 
         def draw() -> dict[str, Any]:
             probes, bars, ids = self.dataset.probes[self.rows()], self._colourings(column), self.result.study.ids
-            plot = heatmap(self._values(), probes, bars, ids=ids, distance=distance, linkage=linkage)
+            plot = heatmap(self._values(), probes, bars, ids=ids, distance=distance, linkage=linkage, centred=centred)
             return json.loads(plot.to_json())
 
-        return self._kept(draw, "heatmap", column, distance, linkage)
+        return self._kept(draw, "heatmap", column, distance, linkage, centred)
 
-    def pca(self, *, column: str | None, dimensions: int) -> Any:
+    def pca(self, *, column: str | None, dimensions: int) -> go.Figure:
         found = self._kept(lambda: vars(principal_components(self._values())), "pca")
         components = Components(np.asarray(found["scores"]), np.asarray(found["explained"]))
         return pca(components, self._colourings(column)[-1], ids=self.result.study.ids, dimensions=dimensions)

@@ -34,9 +34,10 @@ class Colouring:
             return [BLANK if np.isnan(value) else f"{value:.4g}" for value in self.values]
         return [plain(value or BLANK) for value in self.values]
 
-    def colour_bar(self, **options: Any) -> dict[str, Any]:
-        title = {"text": shortened(self.name, 20), "side": "right"}
-        return {"title": title, "thickness": 10, "outlinewidth": 0, **options}
+
+def colour_bar(name: str, **options: Any) -> dict[str, Any]:
+    title = {"text": shortened(name, 20), "side": "right", "font": {"size": 13}}
+    return {"title": title, "thickness": 10, "outlinewidth": 0, **options}
 
 
 def by_column(cells: pd.Series, among: Iterable[str] = ()) -> Colouring:

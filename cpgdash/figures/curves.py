@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cpgdash.figures.bars import WASH
+from cpgdash.figures.bars import tint
 from cpgdash.figures.style import ACCENT
 
 HIGHLIGHT = "#e8590c"
@@ -21,7 +21,7 @@ def line(
 
 def band(x: Sequence[float], low: Sequence[float], high: Sequence[float], name: str) -> go.Scatter:
     outline = {"x": [*x, *x[::-1]], "y": [*high, *low[::-1]], "line": {"width": 0}}
-    return go.Scatter(**outline, name=name, mode="lines", fill="toself", fillcolor=WASH, hoverinfo="skip")
+    return go.Scatter(**outline, name=name, mode="lines", fill="toself", fillcolor=tint(0.2), hoverinfo="skip")
 
 
 def mark(x: float, y: float | None, name: str, *, symbol: str = "star", colour: str = HIGHLIGHT) -> go.Scatter:
@@ -37,6 +37,6 @@ def mark(x: float, y: float | None, name: str, *, symbol: str = "star", colour: 
 def count_axis(title: str, counts: Sequence[int]) -> dict[str, Any]:
     """Whole numbers, on a log scale if they span much."""
     if max(counts) <= 30:
-        return {"title": title, "dtick": 1 if max(counts) <= 20 else 2}
+        return {"title": title, "tickvals": list(range(min(counts), max(counts) + 1, 1 + (max(counts) > 20)))}
     ticks = [step * 10**power for power in range(7) for step in ((1, 2, 5) if max(counts) <= 5000 else (1,))]
     return {"title": title, "type": "log", "tickvals": ticks, "tickformat": ","}

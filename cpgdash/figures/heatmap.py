@@ -9,14 +9,14 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from cpgdash.evaluation.clustering import Tree, cluster
-from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring
+from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring, colour_bar
 from cpgdash.figures.labels import named_axis, shortened
 from cpgdash.figures.style import BETA_SCALE, MUTED, figure, plain
 from cpgdash.values import imputed
 
 MOST_SAMPLES = 2000
 MOST_ROWS = 200
-_MOST_NAMED = 40
+_MOST_NAMED = 26
 _TREE, _BAR, _GAP = 110, 18, 4  # heights in pixels
 
 
@@ -35,6 +35,23 @@ def _rows(values: NDArray, probes: NDArray) -> tuple[NDArray, list[str]]:
     return pd.DataFrame(values.T).groupby(bands).mean().to_numpy(), names
 
 
+def _cells(cells: NDArray, *, centred: bool, named: bool, length: float) -> go.Heatmap:
+    name, (low, high) = "Beta", (0.0, 1.0)
+    if centred:
+        cells = cells - pd.DataFrame(cells).mean(axis=1).to_numpy()[:, None]
+        reach = max(0.01, float(np.quantile(np.abs(np.nan_to_num(cells)), 0.99)))
+        name, (low, high) = "Beta minus its mean", (-reach, reach)
+    return go.Heatmap(
+        z=cells.astype(np.float32),
+        name=name,
+        zmin=low,
+        zmax=high,
+        colorscale=BETA_SCALE,
+        colorbar=colour_bar(name, y=0, yanchor="bottom", len=length, ypad=0),
+        hovertemplate="%{x}<br>" * named + "%{y}<br>" + name + ": %{z:.2f}<extra></extra>",
+    )
+
+
 def _dendrogram(tree: Tree) -> go.Scatter:
     x, y = (np.c_[part, np.full(len(part), np.nan)].ravel().astype("f4") for part in (tree.positions, tree.heights))
     line = {"color": MUTED, "width": 1, "simplify": False}
@@ -43,7 +60,7 @@ def _dendrogram(tree: Tree) -> go.Scatter:
 
 def _bar(colouring: Colouring, number: int, foot: float) -> go.Heatmap:
     if colouring.colours is None:
-        place = colouring.colour_bar(y=1, yanchor="top", len=1 - foot, x=1.02 + 0.08 * number, ypad=0)
+        place = colour_bar(colouring.name, y=1, yanchor="top", len=1 - foot, x=1.02 + 0.08 * number, ypad=0)
         paint: dict[str, Any] = {"z": colouring.values[None], "colorscale": NUMBER_SCALE, "colorbar": place}
     else:
         palette, count = colouring.colours, len(colouring.colours)
@@ -85,24 +102,23 @@ def heatmap(
     ids: Sequence[str] | NDArray | None = None,
     distance: str = "euclidean",
     linkage: str = "ward",
+    centred: bool = False,
 ) -> go.Figure:
-    """`values` has samples in rows, and `bars` one or two colourings. A gap is filled to cluster, and drawn empty."""
+    """`values` has samples in rows, and `bars` one or two colourings. A gap is filled to cluster, and drawn empty.
+
+    `centred` shades each row by its distance from its own mean, which shows small differences.
+    """
     shown = np.linspace(0, len(values) - 1, min(len(values), MOST_SAMPLES)).round().astype(np.intp)
     filled = imputed(values[shown])
-    tree, cpgs = cluster(filled, distance=distance, linkage=linkage), cluster(filled.T).order
+    tree, cpgs = (
+        cluster(filled, distance=distance, linkage=linkage),
+        cluster((filled - centred * filled.mean(axis=0)).T).order,
+    )
     order = shown[tree.order]
     cells, names = _rows(values[order][:, cpgs], np.asarray(probes)[cpgs])
     body = int(np.clip(24 * len(names), 160, 600 if len(names) <= _MOST_NAMED else 440))
     top, foot, total = np.cumsum([body, _BAR * len(bars) + 2 * _GAP, _TREE]).tolist()
-    betas = go.Heatmap(
-        z=cells.astype(np.float32),
-        name="Beta",
-        zmin=0,
-        zmax=1,
-        colorscale=BETA_SCALE,
-        colorbar=Colouring("Beta", cells, None).colour_bar(y=0, yanchor="bottom", len=min(top, 200) / total, ypad=0),
-        hovertemplate="%{x}<br>" * (ids is not None) + "%{y}<br>Beta %{z:.2f}<extra></extra>",
-    )
+    betas = _cells(cells, centred=centred, named=ids is not None, length=min(top - 20, 200) / total)
     samples = [""] * len(order) if ids is None else [plain(name) for name in np.asarray(ids)[order]]
     return figure(
         betas,

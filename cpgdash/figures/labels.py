@@ -7,7 +7,7 @@ from typing import Any
 from cpgdash.figures.style import plain
 
 
-def shortened(text: object, width: int = 40) -> str:
+def shortened(text: object, width: int = 56) -> str:
     """Cut in the middle, since long names tend to differ at their ends.
 
     >>> shortened("tumour of the left kidney", 15)
@@ -17,14 +17,16 @@ def shortened(text: object, width: int = 40) -> str:
     return plain(name if len(name) <= width else f"{name[:half]}…{name[-half:]}")
 
 
-def wrapped(text: object, width: int = 24) -> str:
-    """On one line or two."""
-    first, *rest = textwrap.wrap(str(text), width) or [""]
-    return f"{plain(first)}<br>{shortened(str(text).partition(first)[2].strip(), width)}" if rest else plain(first)
+def wrapped(text: object, width: int = 24, *, lines: int = 2) -> str:
+    """On at most that many lines, the last of them shortened if need be."""
+    first, *rest = textwrap.wrap(str(text), width)[:2] or [""]
+    if lines == 1 or not rest:
+        return shortened(text, width)
+    return f"{plain(first)}<br>{wrapped(str(text).partition(first)[2].strip(), width, lines=lines - 1)}"
 
 
 def named_axis(labels: Sequence[str], *, downwards: bool = False, **options: Any) -> dict[str, Any]:
     """An axis with ready labels at 0, 1, 2 and so on, so that names that look like numbers or dates stay names."""
     ends = [-0.5, len(labels) - 0.5]
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(labels), "ticklabelstandoff": 6}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(labels), "ticks": ""}
     return {**ticks, "range": ends[::-1] if downwards else ends, "showgrid": False, **options}

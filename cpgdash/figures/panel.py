@@ -7,8 +7,9 @@ from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
 from cpgdash.figures.funnel import funnel
 from cpgdash.figures.heatmap import heatmap, thinning
 from cpgdash.figures.pca import pca
-from cpgdash.figures.values import class_levels, in_thirds
+from cpgdash.figures.values import class_levels, class_medians, in_thirds
 
+_MOST_IN_A_ROW = 4
 CHOSEN_TO_SEPARATE = (
     "These CpGs were chosen to fit these very samples, and would separate even random labels, so this is no evidence "
     "of accuracy."
@@ -17,13 +18,13 @@ CHOSEN_TO_SEPARATE = (
 
 def levels(view: View) -> Iterator[Exhibit]:
     group = f"third of the samples by {view.summary['target']}" if view.numeric else "class"
+    crowded = len(view.summary["classes"]) > _MOST_IN_A_ROW
+    draw, spans = (class_medians, "") if crowded else (class_levels, "; its line spans the middle half")
     yield Exhibit(
         "levels",
         "The panel at a glance",
-        f"The median beta of each {group}; its line spans the middle half.{first_of(len(view.result.panel))}",
-        lambda: class_levels(
-            view.result.betas.iloc[:, :MOST_CPGS], in_thirds(view.outcome) if view.numeric else view.outcome
-        ),
+        f"The median beta of each {group}{spans}.{first_of(len(view.result.panel))}",
+        lambda: draw(view.result.betas.iloc[:, :MOST_CPGS], in_thirds(view.outcome) if view.numeric else view.outcome),
     )
 
 

@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from cpgdash.evaluation.structure import Components
-from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring
+from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring, colour_bar
 from cpgdash.figures.labels import shortened
-from cpgdash.figures.style import GRID, MUTED, figure, plain
+from cpgdash.figures.style import MUTED, figure, plain
 
 WEBGL_FROM = 2500  # below this the points stay vectors in a downloaded SVG
 _SYMBOLS = ("circle", "diamond", "square")  # a new one every seven classes, where colours alone grow hard to tell
@@ -31,7 +31,7 @@ def _groups(colouring: Colouring) -> Iterator[tuple[NDArray, str | None, dict[st
     values, palette = colouring.values, colouring.colours
     if palette is None:
         known = ~np.isnan(values)
-        yield known, None, {"color": values[known], "colorscale": NUMBER_SCALE, "colorbar": colouring.colour_bar()}
+        yield known, None, {"color": values[known], "colorscale": NUMBER_SCALE, "colorbar": colour_bar(colouring.name)}
         yield ~known, BLANK, {"color": MUTED}
     elif len(palette) > MOST_IN_LEGEND:
         yield np.ones(len(values), bool), None, {"color": [palette[value] for value in values]}
@@ -41,7 +41,14 @@ def _groups(colouring: Colouring) -> Iterator[tuple[NDArray, str | None, dict[st
 
 
 def _scene(titles: Sequence[str]) -> dict[str, Any]:
-    look = {"showbackground": False, "gridcolor": GRID, "color": MUTED, "zeroline": False, "tickfont": {"size": 11}}
+    look = {
+        "showbackground": False,
+        "gridcolor": "#adb5bd",
+        "color": MUTED,
+        "nticks": 5,
+        "zeroline": False,
+        "tickfont": {"size": 11},
+    }
     axes = {f"{axis}axis": {"title": title, **look} for axis, title in zip("xyz", titles, strict=True)}
     return {**axes, "aspectmode": "cube", "camera": {"eye": {"x": 1.45, "y": 1.45, "z": 0.7}, "center": {"z": -0.15}}}
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cpgdash.analysis.headline import score_text
 from cpgdash.errors import counted
+from cpgdash.evaluation.wording import score_text
 from cpgdash.figures.bars import chance_text, guide, score_bars
 from cpgdash.figures.curves import band, count_axis, line, mark
 from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of

@@ -17,7 +17,14 @@ GRID = "rgba(134, 142, 150, 0.22)"
 BETA_SCALE = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
 
-_AXIS = {"gridcolor": GRID, "linecolor": MUTED, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": MUTED,
+    "zeroline": False,
+    "automargin": True,
+    "ticklabelstandoff": 4,
+    "title": {"standoff": 10, "font": {"size": 13}},
+}
 _TEMPLATE = {
     "layout": {
         "font": {"family": FONT, "size": 13, "color": "#343a40"},

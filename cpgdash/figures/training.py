@@ -30,7 +30,7 @@ def convergence(curve: Diagnostics) -> go.Figure:
 def net_loss(losses: list[float]) -> go.Figure:
     return figure(
         line(range(1, len(losses) + 1), losses, "Loss"),
-        xaxis={"title": "Passes over the training samples (epochs)"},
+        xaxis={"title": "Passes over the training samples (epochs)", "type": "log", "dtick": 1},
         yaxis={"title": "Training loss (mean squared error)", "rangemode": "tozero"},
     )
 
@@ -53,13 +53,16 @@ def _genetic(_view: View, found: Diagnostics) -> Iterator[Exhibit]:
 def _ontology(_view: View, found: Diagnostics) -> Iterator[Exhibit]:
     for aspect in found["aspects"]:
         if aspect["genes"]:
-            caption = f"The top of the ranking; dark bars were kept. {found['note']}"
+            caption = f"The top of the ranking; pale bars were not kept. {found['note']}"
             title = f"Ranked genes: {aspect['label'].lower()}"
             yield Exhibit(f"genes_{aspect['aspect'].lower()}", title, caption, partial(ranked_genes, aspect))
 
 
 def _neural_net(_view: View, found: Diagnostics) -> Iterator[Exhibit]:
-    caption = f"A net with {found['hidden_units']} hidden units learns the training samples. The loss should fall, then level off."
+    caption = (
+        f"A net with {found['hidden_units']} hidden units learns the training samples. The loss should fall, then "
+        "level off."
+    )
     yield Exhibit("net_loss", "Neural net: loss", caption, lambda: net_loss(found["loss"]))
 
 

@@ -19,7 +19,8 @@ def trial_exhibits(result: Result, trials: Sequence[tuple[str, Trial]], *, check
     yield Exhibit(
         f"{check}_scores",
         "Promised and found",
-        "The panel's frozen formula was applied as it is, without refitting. Lines are 95% intervals.",
+        f"The panel's frozen formula, a {'ridge' if view.numeric else 'logistic'} regression, was applied as it is, "
+        "without refitting. Lines are 95% intervals.",
         lambda: score_bars(labels, figures, title=view.score_title, numeric=view.numeric, marked=0),
         check=check,
     )

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from cpgdash.figures.bars import rows_height
-from cpgdash.figures.colouring import Colouring
+from cpgdash.figures.colouring import Colouring, colour_bar
 from cpgdash.figures.labels import named_axis, shortened, wrapped
 from cpgdash.figures.pca import hover_texts, point_size
-from cpgdash.figures.style import ACCENT, figure, plain
+from cpgdash.figures.style import ACCENT, BETA_SCALE, figure, plain
 from cpgdash.panels.ordering import THIRDS
 
 _BETA_AXIS = {"title": "Beta", "range": [-0.02, 1.02]}
@@ -42,7 +42,9 @@ def values_by_class(betas: NDArray, colouring: Colouring, *, ids: Sequence[str] 
         )
         for number, (name, colour) in enumerate(colouring.colours.items())
     ]
-    classes = named_axis([wrapped(name) for name in colouring.colours], downwards=True)
+    classes = named_axis(
+        [wrapped(name, lines=2 if len(boxes) > 4 else 3) for name in colouring.colours], downwards=True
+    )
     height = max(300, 60 + 36 * len(boxes))
     return figure(*boxes, xaxis=_BETA_AXIS, yaxis=classes, height=height, showlegend=False, margin={"t": 10})
 
@@ -53,20 +55,42 @@ def class_levels(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
     shifts = np.linspace(-0.5, 0.5, len(palette) + 4)[2:-2]
     for shift, (name, colour) in zip(shifts, palette.items(), strict=True):
         low, median, high = betas[colouring.values == name].quantile([0.25, 0.5, 0.75]).to_numpy()
-        spans = {"array": high - median, "arrayminus": median - low, "width": 0, "thickness": 1.5, "color": colour}
-        traces.append(
-            go.Scatter(
-                x=median,
-                y=np.arange(len(median)) + shift,
-                mode="markers",
-                name=shortened(name),
-                marker={"color": colour, "size": 9},
-                error_x=spans,
-                hovertemplate="Median beta %{x:.2f}",
-            )
-        )
+        rows, look = np.arange(len(median)) + shift, {"name": shortened(name), "legendgroup": plain(name)}
+        spans = {
+            "x": np.c_[low, high, high * np.nan].ravel(),
+            "y": rows.repeat(3),
+            "line": {"color": colour, "width": 1.5},
+        }
+        points = {
+            "x": median,
+            "y": rows,
+            "marker": {"color": colour, "size": 9},
+            "hovertemplate": "Median beta %{x:.2f}",
+        }
+        traces.append(go.Scatter(mode="lines", showlegend=False, hoverinfo="skip", **spans, **look))
+        traces.append(go.Scatter(mode="markers", **points, **look))
     names = [shortened(cpg, 24) for cpg in betas]
-    return figure(*traces, xaxis=_BETA_AXIS, yaxis=named_axis(names, downwards=True), height=rows_height(names) + 30)
+    cpgs, legend = named_axis(names, downwards=True), {"traceorder": "normal"}
+    return figure(*traces, xaxis=_BETA_AXIS, yaxis=cpgs, legend=legend, height=rows_height(names) + 30)
+
+
+def class_medians(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
+    """Every CpG at once, where the classes are too many to share a row."""
+    classes = list(colouring.colours or {})
+    cells = go.Heatmap(
+        z=betas.groupby(colouring.values).median().loc[classes].to_numpy().T,
+        zmin=0,
+        zmax=1,
+        colorscale=BETA_SCALE,
+        colorbar=colour_bar("Median beta"),
+        xgap=1,
+        ygap=1,
+        hovertemplate="%{y}<br>%{x}<br>Median beta %{z:.2f}<extra></extra>",
+    )
+    names = [shortened(cpg, 24) for cpg in betas]
+    across = named_axis([shortened(name, 20) for name in classes], tickangle=-45)
+    height = rows_height(names) + 40
+    return figure(cells, xaxis=across, yaxis=named_axis(names, downwards=True), height=height, margin={"t": 10})
 
 
 def in_thirds(colouring: Colouring) -> Colouring:

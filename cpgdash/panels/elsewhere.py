@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError, counted, listed
+from cpgdash.evaluation.wording import score_text
 from cpgdash.intake.dataset import Dataset
 from cpgdash.panels.panel import Panel
 from cpgdash.panels.scoring import absent_probes, score_betas
@@ -107,7 +108,7 @@ def _headline(panel: Panel, found: dict[str, Any]) -> str:
             f"{error['high']:.3g}); guessing their median is off by {found['chance']:.3g}."
         )
     share = found["scores"]["balanced_accuracy"]
-    figure = f"{share['estimate']:.0%} ({100 * share['low']:.0f} to {100 * share['high']:.0f})"
+    figure = score_text(share, numeric=False)
     if len(panel.classes) - len(found["absent_classes"]) == 1:
         return f"{samples}, all of one class, the panel calls {figure} right; that alone is no accuracy."
     return f"{samples} the panel's balanced accuracy is {figure}; chance is {found['chance']:.0%}."

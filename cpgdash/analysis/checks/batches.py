@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from cpgdash.analysis import sheet
 from cpgdash.analysis.checks.base import Check, Status
-from cpgdash.analysis.headline import figure
 from cpgdash.analysis.pool import Pool
 from cpgdash.analysis.study import Study
 from cpgdash.errors import InputError, listed
 from cpgdash.evaluation.association import explained_by_groups, explained_by_number, indicators
 from cpgdash.evaluation.metrics import calls
+from cpgdash.evaluation.wording import figure
 from cpgdash.values import imputed, to_m
 
 if TYPE_CHECKING:

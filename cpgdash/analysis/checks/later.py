@@ -10,12 +10,6 @@ _WORST_FIRST = ("fail", "warn", "pass", "open")
 _MANY_RUNS = 5
 
 
-def _first_sentence(verdict: str) -> str:
-    """A trial's figure, as the middle of a sentence."""
-    sentence = verdict.partition(". ")[0].rstrip(".")
-    return sentence[0].lower() + sentence[1:]
-
-
 def holds_elsewhere(trials: Sequence[Mapping[str, Any]]) -> Check:
     """The worst trial speaks for all, so that a good one cannot hide it."""
     title = "Holds elsewhere"
@@ -23,8 +17,7 @@ def holds_elsewhere(trials: Sequence[Mapping[str, Any]]) -> Check:
         return Check("elsewhere", title, "open", "Not tested yet: score the panel on a dataset that it has never seen.")
     worst = min(trials, key=lambda trial: _WORST_FIRST.index(trial["status"]))
     among = f", the weakest of {len(trials)} tests" if len(trials) > 1 else ""
-    doubt = "; some of them may be the run's own patients" if worst["shared"] else ""
-    verdict = f"In '{worst['dataset']}'{among}, {_first_sentence(worst['verdict'])}{doubt}."
+    verdict = f"In '{worst['dataset']}'{among}, {worst['finding']}."
     return Check("elsewhere", title, worst["status"], verdict)
 
 
@@ -37,7 +30,7 @@ def not_tuned(run_id: str, *, tried: int, sealed: int, openings: Sequence[Mappin
     if run_id in opened:
         outcome, others = openings[opened.index(run_id)]["outcome"], len(opened) - 1
         status = "warn" if others and outcome["status"] == "pass" else outcome["status"]
-        verdict += f"; in the sealed hold-out, {_first_sentence(outcome['verdict'])}"
+        verdict += f"; in the sealed hold-out, {outcome['finding']}"
         verdict += f"; it was also opened for {counted(others, 'other run')}" if others else ""
         return Check("tuned", title, status, verdict + ".")
     if tried > 1:
@@ -45,4 +38,5 @@ def not_tuned(run_id: str, *, tried: int, sealed: int, openings: Sequence[Mappin
     if sealed:
         status = "warn" if status == "warn" else "open"
         verdict += f"; the hold-out of {counted(sealed, 'sealed sample')} has not been opened for this run"
+        verdict += f", but was for {counted(len(opened), 'other')}" if opened else ""
     return Check("tuned", title, status, verdict + ".")

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.analysis.checks.base import Check
-from cpgdash.analysis.headline import ends
 from cpgdash.analysis.study import Study
 from cpgdash.errors import counted
 from cpgdash.evaluation.intervals import Interval
 from cpgdash.evaluation.metrics import HeldOut
+from cpgdash.evaluation.wording import ends
 
 _TITLE = "Enough samples"
 _WIDE = 0.2

@@ -14,16 +14,6 @@ from cpgdash.web.pages import results
 from cpgdash.workspace import StoredRun
 
 
-def _worded(value: Any, labels: dict[str, str]) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, dict):
-        return "; ".join(f"{name}: {_worded(inner, labels)}" for name, inner in value.items())
-    if isinstance(value, list | tuple):
-        return ", ".join(_worded(inner, labels) for inner in value)
-    return labels.get(value, "none" if value is None else str(value))
-
-
 def _choices(settings: Settings) -> Component:
     """The settings that are not the defaults."""
     defaults, cells = Settings().flat(), []

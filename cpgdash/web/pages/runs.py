@@ -9,8 +9,8 @@ from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.analysis import Result
-from cpgdash.analysis.headline import ends, figure
 from cpgdash.errors import counted
+from cpgdash.evaluation.wording import ends, figure
 from cpgdash.web.components import ago, card, empty_state, link, link_button, listing, ownership, page, state_badge
 from cpgdash.web.components.progress import doing, progress_bar
 from cpgdash.web.context import access

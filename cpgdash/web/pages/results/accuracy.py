@@ -16,7 +16,8 @@ from cpgdash.workspace import StoredRun
 _OF_ALL_MODELS = ("scores", "sensitivity")
 _TERMS = (
     "Sensitivity: the share of a class that is found. Specificity: the share of other samples that are not called this "
-    "class. Precision: the share of its calls that are right, at this study's mix of classes. In brackets, 95% intervals."
+    "class. Precision: the share of its calls that are right, at this study's mix of classes. In brackets, 95% "
+    "intervals."
 )
 
 

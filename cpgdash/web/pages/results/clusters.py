@@ -42,7 +42,8 @@ def _controls(run: StoredRun, result: Result) -> Component:
             html.Div([dmc.Text("CpGs", size="sm", fw=500, mb=2), _switch("basis", "CpGs", BASES)]),
             columns,
             choice("Distance", DISTANCES, "euclidean", id="results-distance", w=150),
-            choice("Linkage", LINKAGES, "ward", id="results-linkage", w=150),
+            choice("Linkage", LINKAGES, "ward", id="results-linkage", w=130),
+            choice("Shade by", {"beta": "Beta", "centred": "Beta minus its mean"}, "beta", id="results-shade", w=200),
         ],
         align="flex-end",
     )
@@ -62,7 +63,7 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         actions=[_switch("dimensions", "Dimensions", {"2": "2D", "3": "3D"}, size="xs")],
     )
     lead = html.Div([_controls(run, result), caveat], className="results-controls")
-    return [card(lead), side_by_side([heatmap, pca], **{"data-uneven": ""})]
+    return [card(lead), side_by_side([heatmap, pca], uneven=True)]
 
 
 def _clusters(run_id: str, basis: str) -> Clusters:
@@ -81,11 +82,14 @@ def register(app: Dash) -> None:
         colour,
         Input("results-distance", "value"),
         Input("results-linkage", "value"),
+        Input("results-shade", "value"),
         RUN,
     )
-    def show_heatmap(basis: str, column: str | None, distance: str, linkage: str, run_id: str) -> tuple[Any, str, str]:
+    def show_heatmap(
+        basis: str, column: str | None, distance: str, linkage: str, shade: str, run_id: str
+    ) -> tuple[Any, str, str]:
         clusters = _clusters(run_id, basis)
-        plot = clusters.heatmap(column=column, distance=distance, linkage=linkage)
+        plot = clusters.heatmap(column=column, distance=distance, linkage=linkage, centred=shade == "centred")
         plot["layout"]["height"] = _HEIGHT
         return (
             plot,

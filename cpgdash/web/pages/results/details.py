@@ -50,12 +50,12 @@ def _provenance(run: StoredRun, result: Result) -> Component:
 
 def layout(run: StoredRun, result: Result) -> list[Any]:
     frame = settings_table(result.settings)
-    changed = frame.index.isin(settings_table(result.settings, changed_only=True).index)
+    changed = frame.index.isin(settings_table(run.settings, changed_only=True).index)
     frame = frame.assign(Default=["no" if differs else "yes" for differs in changed]).sort_values(
         "Default", kind="stable"
     )
     settings = card(
-        frame_table("settings", frame, name="Settings"),
+        frame_table("settings", frame, name="Settings", looks={"Value": {"wrapText": True, "autoHeight": True}}),
         title="Settings",
         description="As they were used. Those that differ from the defaults come first.",
     )

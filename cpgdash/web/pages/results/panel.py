@@ -41,10 +41,8 @@ def _table(run: StoredRun, result: Result) -> Component:
     looks["CpG"] = {"pinned": "left", "width": 130, "cellClass": "results-cpg"}
     selecting = {"rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}}
     table = frame_table("panel", frame, name="Panel", looks=looks, most_rows=10, options=selecting)
-    description = (
-        f"Click a CpG to see its values. “{CHOSEN}” is the share of {View(result).rounds} that also chose it. Betas are "
-        "means, from 0 (unmethylated) to 1."
-    )
+    chosen = f" “{CHOSEN}” is the share of {View(result).rounds} that also chose it." * (CHOSEN in frame)
+    description = f"Click a CpG to see its values.{chosen} Betas are means, from 0 (unmethylated) to 1."
     flags = "A flag marks a probe on a sex chromosome, one that also binds elsewhere, or one with a common SNP nearby. "
     return card(
         table,

@@ -38,8 +38,8 @@ def exhibit_card(exhibit: Exhibit, *more: Any) -> Component:
     return card(picture(exhibit), *more, title=exhibit.title, description=exhibit.caption, style=look)
 
 
-def side_by_side(cards: Iterable[Any], **props: Any) -> Component:
-    return html.Div(list(cards), className="results-grid", **props)
+def side_by_side(cards: Iterable[Any], *, uneven: bool = False, **props: Any) -> Component:
+    return html.Div(list(cards), className="results-grid" + " uneven" * uneven, **props)
 
 
 def waiting(content: Any) -> Component:
@@ -58,8 +58,8 @@ def choice(label: str, choices: Mapping[str, str], value: str | None, **props: A
 
 
 def _column(number: int, heading: str, cells: pd.Series) -> dict[str, Any]:
-    longest = max([*map(len, cells.astype(str)), *map(len, heading.split()), len(heading) // 2 + 3])
-    width = min(280, max(84, 8 * longest + 38))
+    longest = max([*map(len, cells.astype(str)), *(len(word) + 1 for word in heading.split()), len(heading) // 2 + 3])
+    width = min(280, max(84, 8 * longest + 44))
     look = {"field": f"c{number}", "headerName": heading, "minWidth": width, "flex": width}
     wrapping = {"wrapHeaderText": True, "autoHeaderHeight": True}
     numbers = {"type": "rightAligned"} if pd.api.types.is_numeric_dtype(cells) else {"tooltipField": f"c{number}"}

@@ -10,8 +10,8 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.analysis.checks import Check
 from cpgdash.analysis.elsewhere import try_sealed
-from cpgdash.analysis.headline import score_text
 from cpgdash.errors import counted
+from cpgdash.evaluation.wording import score_text
 from cpgdash.figures.trials import runs_tried, trial_exhibits
 from cpgdash.web.components import card, icon, link, listing
 from cpgdash.web.context import access
@@ -31,7 +31,8 @@ def _offer(run: StoredRun) -> list[Any]:
     if not access().dataset(run.dataset.id).editable:
         return [note("Only the dataset's owner can open it.")]
     warning = (
-        f"The {counted(len(run.sealed), 'sealed sample')} will be scored with this run's panel. The opening is recorded "
+        f"The {counted(len(run.sealed), 'sealed sample')} will be scored with this run's panel. The opening is "
+        "recorded "
         "for good, and shown with every run on this dataset. They are a fair test only once, so open them for the run "
         "that you mean to report."
     )
@@ -70,7 +71,10 @@ def _openings(run: StoredRun) -> Component:
 
 def _hold_out(run: StoredRun) -> Component:
     if not run.sealed:
-        text = "This dataset has none. One can be sealed on a dataset's page, until its first run; it then gives a figure that no amount of tuning has touched."
+        text = (
+            "This dataset has none. One can be sealed on a dataset's page, until its first run; it then gives a "
+            "figure that no amount of tuning has touched."
+        )
         return card(title=_TITLE, description=text)
     outcome = _outcome_for(run)
     return card(

@@ -6,8 +6,8 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State
 
 from cpgdash.analysis import Result
-from cpgdash.analysis.headline import score_text
 from cpgdash.errors import counted
+from cpgdash.evaluation.wording import score_text
 from cpgdash.figures.catalogue import exhibits
 from cpgdash.web.components import card, empty_state, link_button
 from cpgdash.web.context import access

@@ -31,14 +31,16 @@ def _aspects(result: Result) -> list[dict[str, Any]]:
 
 def _terms(result: Result, gene: str) -> Any:
     rows = [
-        (aspect["label"], term["name"], term["id"], term["information"])
+        (term["name"], term["id"], term["information"], aspect["label"])
         for aspect in _aspects(result)
         for ranked in aspect["genes"]
         if ranked["gene"] == gene
         for term in ranked["terms"]
     ]
-    frame = pd.DataFrame(rows, columns=["Part", "Term", "Id", "Information"])
-    return frame_table("terms", frame, name=f"Terms of {gene}", most_rows=8)
+    frame = pd.DataFrame(rows, columns=["Term", "Id", "Information", "Part"])
+    return frame_table(
+        "terms", frame, name=f"Terms of {gene}", most_rows=8, looks={"Term": {"wrapText": True, "autoHeight": True}}
+    )
 
 
 def _ontology(result: Result) -> list[Any]:
@@ -64,7 +66,10 @@ def _ontology(result: Result) -> list[Any]:
     )
     genes = {gene: gene for gene in ranked["Gene"]}
     first = next(iter(genes))
-    kept = f"{found['kept_genes']} of the candidates' {counted(found['candidate_genes'], 'gene')} were kept. {found['note']}"
+    kept = (
+        f"{found['kept_genes']} of the candidates' {counted(found['candidate_genes'], 'gene')} were kept. "
+        f"{found['note']}"
+    )
     terms = card(
         choice("Gene", genes, first, id="results-gene", w=240, className="results-inline"),
         html.Div(_terms(result, first), id="results-terms"),
@@ -79,7 +84,7 @@ def _ontology(result: Result) -> list[Any]:
         description="Genes outside the candidates that share terms with the kept ones. They were not tested.",
     )
     table = card(frame_table("genes", ranked, name="Ranked genes", most_rows=8), title="Ranked genes", description=kept)
-    return [table, side_by_side([terms, outside])]
+    return [table, side_by_side([terms, outside], uneven=True)]
 
 
 def layout(run: StoredRun, result: Result) -> list[Any]:

@@ -78,7 +78,10 @@ def _samples(_run: StoredRun, _result: Result, check: Check) -> list[Any]:
     headings = {"sample": "Sample", "label": "Labelled", "called": "Called", "wrong": "Wrong in"}
     frame = pd.DataFrame(check.data["suspects"]).rename(columns=headings)
     looks = {"Wrong in": {"valueFormatter": {"function": "percent(params.value)"}}}
-    text = "Called wrongly in nearly every repeat. Check their records; dropping them for that alone would inflate the figure."
+    text = (
+        "Called wrongly in nearly every repeat. Check their records; dropping them for that alone would inflate "
+        "the figure."
+    )
     table = frame_table("suspects", frame, name="Possibly mislabelled", looks=looks, most_rows=8)
     return [card(table, title="Possibly mislabelled", description=text)]
 
@@ -101,7 +104,8 @@ def _evidence(run: StoredRun, result: Result, check: Check) -> Component:
 
 
 def _entry(check: Check) -> Component:
-    title = [html.Strong(check.title), html.Span(LOOKS[check.status].words, className="results-status")]
+    status = "" if check.status == "open" else LOOKS[check.status].words  # an open check's verdict says so itself
+    title = [html.Strong(check.title), " ", html.Span(status, className="results-status")]
     words = html.Span([html.Span(title), html.Span(check.verdict, className="results-verdict")])
     marks: dict[str, Any] = {"data-check": check.name}
     return dmc.TabsTab(

@@ -51,11 +51,12 @@ def _order(result: Result) -> Component:
     notes = [html.Li([text, *manifest] if text == NO_SEQUENCE else text) for text in sheet.notes]
     preview = sheet.table[list(_PREVIEW)].rename(columns=_PREVIEW)
     return card(
-        frame_table("order", preview, name="Order sheet preview", most_rows=10, looks={"Direction": {"flex": 500}}),
+        frame_table("order", preview, name="Order sheet preview", most_rows=10, looks={"Direction": {"flex": 400}}),
         html.Ul(notes, className="results-notes", id="results-order-notes"),
         title="Order sheet",
-        description="The Excel and CSV files add each class's beta range, the island relation, substitutes and sequences.",
+        description="Excel and CSV add each class's beta range, the island relation, substitutes and sequences.",
         actions=buttons,
+        id="results-order",
     )
 
 
@@ -100,7 +101,8 @@ def _pin_and_ban(run: StoredRun, result: Result) -> Component:
         picker("banned", "Ban", "Never use these, such as assays that failed.", asked.banned),
     ]
     caveat = [
-        "The method fills the rest of the panel. Pinned CpGs were chosen on these same samples, so the new run will not "
+        "The method fills the rest of the panel. Pinned CpGs were chosen on these same samples, so the new run "
+        "will not "
         "call its figure held-out. To test a pasted list, such as a published panel, ",
         link("open the form", form_path(run, {})),
         ".",

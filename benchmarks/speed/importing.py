@@ -4,14 +4,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
+from benchmarks.speed.processes import timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash import intake
 from cpgdash.parallel import thread_count
@@ -45,17 +43,7 @@ def fread_seconds(path: Path) -> float | None:
 
 
 def peak_gigabytes(path: Path) -> float:
-    """The most that a fresh process holds while importing, without pages of mapped files. Sampled every 5 ms."""
-    process = psutil.Popen([sys.executable, "-c", "import sys, cpgdash; cpgdash.read(sys.argv[1])", path])
-    peak = 0
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            memory = process.memory_info()
-            peak = max(peak, getattr(memory, "private", memory.rss - getattr(memory, "shared", 0)))
-        time.sleep(0.005)
-    if process.returncode:
-        raise RuntimeError(f"The import of {path} failed.")
-    return peak / 1e9
+    return timed(sys.executable, "-c", "import sys, cpgdash; cpgdash.read(sys.argv[1])", path)[1]
 
 
 def measure(quick: bool) -> list[Row]:

@@ -1,5 +1,6 @@
 """`cpgdash inspect`: how a matrix and its sample sheet are understood."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,7 +25,7 @@ ReadOptions = Annotated[
 def inspect(
     matrix: Annotated[list[Path], typer.Argument(help="Matrix files, archives or folders; several are joined.")],
     samples: Annotated[Path | None, typer.Option(help="The sample sheet.")] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     export: Annotated[Path | None, typer.Option(help="Write the betas as understood to this CSV file.")] = None,
     template: Annotated[Path | None, typer.Option(help="Write a sample sheet to fill in to this CSV file.")] = None,
     read: ReadOptions = None,
@@ -43,7 +44,10 @@ def inspect(
     if template:
         storage.write_text(template, intake.to_csv(intake.sheet_template(dataset)))
     report = dataset.report
-    typer.echo(report.model_dump_json(indent=2) if json else "\n".join([*report.lines(), "", _table(report.preview)]))
+    if as_json:
+        typer.echo(json.dumps(report.model_dump(mode="json"), indent=2))
+    else:
+        typer.echo("\n".join([*report.lines(), "", _table(report.preview)]))
 
 
 def _table(preview: "Preview") -> str:

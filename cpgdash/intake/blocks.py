@@ -9,8 +9,9 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
-def row_blocks(rows: int, columns: int, values: int = 1 << 19) -> list[slice]:
+def row_blocks(shape: tuple[int, ...], values: int = 1 << 19) -> list[slice]:
     """Runs of rows with about `values` cells each."""
+    rows, columns = shape
     step = max(1, values // max(1, columns))
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 

@@ -15,7 +15,7 @@ from cpgdash.intake.matrix_file import MatrixFile, require_space
 from cpgdash.intake.options import ImportOptions, Limits
 from cpgdash.intake.report import record
 from cpgdash.intake.rows import Block, RowReader
-from cpgdash.intake.sources import Source
+from cpgdash.intake.sources import Chunk, Source
 
 _MOST_THREADS = 4  # one thread reads and writes, and cannot feed more
 
@@ -44,7 +44,7 @@ def read_body(source: Source, head: Head, layout: Layout, job: Job, progress: Ca
     numbers = layout.numbers
     reader = RowReader(head, numbers, len(numbers) - len(layout.p_values), text_columns)
 
-    def parse(item: tuple[bytes, float]) -> tuple[Block, tuple[NDArray, NDArray | None, int], float]:
+    def parse(item: tuple[Chunk, float]) -> tuple[Block, tuple[NDArray, NDArray | None, int], float]:
         block = reader.read(item[0])
         return block, layout.combine(block.values, job.options.detection_p), item[1]
 

@@ -84,7 +84,7 @@ def summarise(betas: NDArray, probes: pd.Index, samples: list[str], *, threads: 
 
     digest = hashlib.sha256("\n".join([*samples, "", *probes.tolist()]).encode())
     missing = np.zeros(len(samples), np.int64)
-    for crc, gaps in in_order(summary, row_blocks(*betas.shape), threads):
+    for crc, gaps in in_order(summary, row_blocks(betas.shape), threads):
         digest.update(crc.to_bytes(4))
         missing += gaps
     corner = [[None if np.isnan(beta) else round(float(beta), 4) for beta in row] for row in betas[:8, :6]]

@@ -10,10 +10,10 @@ from cpgdash.intake import geo
 from cpgdash.intake.names import MISSING_NUMBERS, NUMBER, PROBE, is_id_header
 from cpgdash.intake.report import record
 from cpgdash.intake.roles import PHENOTYPE, fits
-from cpgdash.intake.sources import Source
+from cpgdash.intake.sources import FIRST_ROWS, Chunk, Source, as_lines
 from cpgdash.intake.text import SECTION, SEPARATORS, decoded, is_comment, split, trimmed
 
-_ROWS, _BYTES, _CELLS = 300, 1 << 20, 300  # how much is looked at
+_BYTES, _CELLS = 1 << 20, 300  # how much is looked at
 _MOST_LINES, _MOST_BYTES = 100_000, 300 << 20
 
 
@@ -27,7 +27,7 @@ class Head:
     rows: list[list[str]]  # the first cells of the first rows
     sample: bytes  # the first rows, whole
     first_line: int  # the number of the first row's line, from 1
-    body: Iterator[bytes]  # every row
+    body: Iterator[Chunk]  # every row
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _first_lines(source: Source) -> tuple[list[bytes], int]:
     """The lines of the first chunks, and how many of them are enough to look at."""
     lines: list[bytes] = []
     seen = rows = size = spare = total = 0
-    for chunk in source.chunks:
+    for chunk in map(as_lines, source.chunks):
         lines += chunk.splitlines(keepends=True)
         total += len(chunk)
         while seen < len(lines):
@@ -85,7 +85,7 @@ def _first_lines(source: Source) -> tuple[list[bytes], int]:
             seen += 1
             if line.strip() and not line.startswith((b"#", b"!")):
                 rows, size, spare = rows + 1, size + len(line), spare + (size > _BYTES)
-            if rows == _ROWS or spare == 2 or seen == _MOST_LINES:
+            if rows == FIRST_ROWS or spare == 2 or seen == _MOST_LINES:
                 return lines, seen
         if total > _MOST_BYTES:
             break

@@ -88,7 +88,7 @@ def write_matrix(
         return np.hstack([_averaged(at.of(flat), own, places[id(own)][rows], scale) for at, own, scale in pieces])
 
     with MatrixFile(path.with_suffix(".joined"), raw.dtype) as joined:
-        for block in in_order(join, row_blocks(*shape, 1 << 22), min(threads, 4)):
+        for block in in_order(join, row_blocks(shape, 1 << 22), min(threads, 4)):
             joined.append(block)
             progress(joined.size / (shape[0] * shape[1]))
         joined.save_as(path, shape)

@@ -35,7 +35,7 @@ def _plain_numbers(cells: list[str], name: str, changes: list[Change]) -> list[s
     ]
     if cells in readings or not readings or any(reading != readings[0] for reading in readings):
         return cells
-    rewritten = (f"{old} → {new}" for old, new in zip(cells, readings[0], strict=True) if old != new)
+    rewritten = (f"{old} -> {new}" for old, new in zip(cells, readings[0], strict=True) if old != new)
     record(changes, "renamed", "number", f"decimal comma or thousands separator, in '{name}'", rewritten)
     return readings[0]
 
@@ -45,6 +45,6 @@ def _one_spelling(cells: list[str], name: str, changes: list[Change]) -> list[st
     counts = Counter(cells)
     for spelling, _ in counts.most_common():
         usual.setdefault(folded(spelling), spelling)
-    merged = (f"{cell} → {usual[folded(cell)]}" for cell in counts if usual[folded(cell)] != cell)
+    merged = (f"{cell} -> {usual[folded(cell)]}" for cell in counts if usual[folded(cell)] != cell)
     record(changes, "merged", "label", f"differs only in letter case, in '{name}'", merged)
     return [usual[folded(cell)] for cell in cells]

@@ -22,7 +22,7 @@ def _as_r_writes(name: str) -> str:
 # From strict to lenient. Each is tried on what those before it left over.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
-    lambda name: "".join(folded(name).split()),
+    lambda name: "".join(folded(name).split()).lstrip("'"),
     _as_r_writes,
     lambda name: _as_r_writes(file_stem(name)),
 )

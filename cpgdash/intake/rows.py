@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from cpgdash.errors import counted
@@ -11,6 +12,7 @@ from cpgdash.intake import geo
 from cpgdash.intake.head import Head
 from cpgdash.intake.names import PROBE
 from cpgdash.intake.scanner import IGNORED, LABEL, NOT_A_NUMBER, scan
+from cpgdash.intake.sources import Chunk, as_lines
 from cpgdash.intake.text import SECTION, decoded, is_comment, split, trimmed
 
 
@@ -35,7 +37,19 @@ class RowReader:
         self.slots[np.asarray(numbers, np.intp)] = np.arange(len(numbers))
         self.slots[list(labels)] = LABEL
 
-    def read(self, chunk: bytes, *, strict: bool = True) -> Block:
+    def read(self, chunk: Chunk) -> Block:
+        if isinstance(chunk, bytes) or not all(_holds_numbers(chunk.column(column)) for column in self.numbers):
+            return self.parse(as_lines(chunk))
+        values = np.empty((len(self.numbers), len(chunk)), np.float32)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for slot, column in enumerate(self.numbers):
+                values[slot] = chunk.column(column).to_numpy(zero_copy_only=False)
+            values += 0  # -0 becomes 0, as in text
+        values[np.isnan(values)] = np.nan  # R's NA is a NaN of its own
+        columns = [chunk.column(column).cast(pa.string()).fill_null("").to_pylist() for column in self.labels]
+        return Block(values.T, [cell.strip() for row in zip(*columns, strict=True) for cell in row], len(chunk))
+
+    def parse(self, chunk: bytes, *, strict: bool = True) -> Block:
         """Unless `strict`, faulty lines are passed over and a cell that is no number becomes `NOT_A_NUMBER`."""
         text = np.frombuffer(chunk, np.uint8)
         block = Block(np.empty((len(chunk) // len(self.slots) + 1, len(self.numbers)), np.float32))
@@ -77,7 +91,7 @@ class RowReader:
                 f" has {counted(len(cells), 'cell')}, but the header has {len(header):,}. If the file was cut "
                 "short, copy or download it again; otherwise write NA for each missing value."
             )
-        bad = [self.numbers[slot] for slot in np.flatnonzero(row == NOT_A_NUMBER)]
+        bad = [self.numbers[slot] for slot in np.flatnonzero(row == NOT_A_NUMBER).tolist()]
         if len(trimmed(cells)) > len(header) or not bad:
             return (
                 f" has {len(trimmed(cells)):,} cells, but the header has {len(header):,}. Give every column a name, "
@@ -90,6 +104,10 @@ class RowReader:
         )
 
 
+def _holds_numbers(column: pa.Array) -> bool:
+    return bool(pa.types.is_floating(column.type) or pa.types.is_integer(column.type))
+
+
 def first_values(head: Head) -> NDArray[np.float32]:
     """Every column of the first rows as numbers, with `NOT_A_NUMBER` for text."""
-    return RowReader(head, range(len(head.header)), 0).read(head.sample, strict=False).values
+    return RowReader(head, range(len(head.header)), 0).parse(head.sample, strict=False).values

@@ -50,7 +50,7 @@ def find_scale(table: Table, wanted: str, percent_signs: int, threads: int) -> t
     def extremes(rows: slice) -> tuple[float, float]:
         return np.fmin.reduce(stored[rows], axis=None), np.fmax.reduce(stored[rows], axis=None)
 
-    ends = np.array(list(in_order(extremes, row_blocks(*stored.shape), threads)))
+    ends = np.array(list(in_order(extremes, row_blocks(stored.shape), threads)))
     if np.isnan(ends).all():
         raise InputError(f"Every value in {table.name} is missing. Check the file, and the detection p-value.")
     if wanted in ("auto", "beta") and not percent_signs and np.nanmin(ends) >= 0 and np.nanmax(ends) <= 1:
@@ -82,7 +82,7 @@ def _spread(table: Table, threads: int) -> Spread:
         counts = {kind: int(np.count_nonzero(found)) for kind, found in kinds.items()}
         return np.fmin.reduce(block), np.fmax.reduce(block), counts
 
-    surveys = in_order(survey, row_blocks(*table.values.shape, 1 << 21), threads)
+    surveys = in_order(survey, row_blocks(table.values.shape, 1 << 21), threads)
     low, high, counts = next(surveys)
     for lows, highs, more in surveys:
         low, high = np.fmin(low, lows), np.fmax(high, highs)
@@ -133,7 +133,7 @@ def _refuse_mixture(table: Table, spread: Spread, scale: str) -> None:
         return
     if len(odd := np.flatnonzero((spread.low >= 0) & (spread.high <= 1) & (spread.high > 0))):
         raise Ambiguous(
-            f"Most of {table.name} holds {VALUE_TYPES[scale]}, but {listed(table.samples[at] for at in odd)} lie "
+            f"Most of {table.name} holds {VALUE_TYPES[scale]}, but {listed(table.samples[at] for at in odd.tolist())} lie "
             "within 0 to 1, like betas. Bring all columns to one scale, unless they already are.",
             option="values",
             choices={scale: VALUE_TYPES[scale]},

@@ -7,6 +7,8 @@ The text always ends in a line break, which stops every loop here. Positions are
 its test for negative indices.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy import uint64
@@ -22,7 +24,7 @@ _POWERS = 10.0 ** np.arange(309)
 _WORDS = np.array([int.from_bytes(word.encode()) for word in (*MISSING_NUMBERS, "inf", "-inf")], np.uint64)
 _MEANINGS = np.array([np.nan] * len(MISSING_NUMBERS) + [np.inf, -np.inf])
 # Nothing here allocates, and counting references to the arrays (numba's runtime) would double the time for each cell.
-_INNER = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _compiled, _inlined = njit(**_INNER), njit(**_INNER, forceinline=True)
 
 
@@ -62,6 +64,26 @@ def _number(text: NDArray, start: uint64, mark: int) -> tuple[float, uint64]:
     scale = _POWERS[uint64(min(abs(exponent), 308))]
     value = np.int64(total) / scale if exponent <= 0 else np.int64(total) * scale
     return (0.0 - value if negative else value), at
+
+
+@_inlined
+def _betas(
+    text: NDArray, at: uint64, separator: int, mark: int, slots: NDArray, column: int, row: NDArray
+) -> tuple[uint64, int]:
+    """Read on while cells are `0.` and digits, as nearly all are. Gives the position and column of the next one."""
+    while column < len(slots) and slots[uint64(column)] >= 0 and text[at] == ZERO:
+        if text[at + ONE] != DOT and text[at + ONE] != mark:
+            break
+        total = uint64(0)
+        end = first = at + ONE + ONE
+        while text[end] >= ZERO and text[end] <= ZERO + 9:
+            total = total * uint64(10) + uint64(text[end] - ZERO)
+            end += ONE
+        if text[end] != separator or end - first > uint64(18) or (separator == SPACE and text[end + ONE] <= SPACE):
+            break
+        row[uint64(slots[uint64(column)])] = np.int64(total) / _POWERS[end - first]
+        at, column = end + ONE, column + 1
+    return at, column
 
 
 @_compiled
@@ -104,7 +126,7 @@ def _unusual(text: NDArray, start: uint64, stop: uint64, p_value: bool) -> float
     for known in range(len(_WORDS)):
         if word == _WORDS[known]:
             return _MEANINGS[known]
-    return NOT_A_NUMBER
+    return np.float64(NOT_A_NUMBER)
 
 
 @_compiled
@@ -122,6 +144,7 @@ def _row(
     mark = DOT if separator == COMMA else COMMA
     cells = empty = faults = percents = 0
     while True:
+        at, cells = _betas(text, at, separator, mark, slots, cells, row)
         slot = slots[uint64(cells)] if cells < len(slots) else IGNORED
         value, end = _number(text, at, mark)
         if slot >= 0 and end > at and (text[end] == separator or text[end] == LF or text[end] == CR):
@@ -161,7 +184,7 @@ def scan(
     strict: bool,
     values: NDArray,
     labels: NDArray,
-) -> tuple[int, int, int, int, int, int]:
+) -> tuple[int | np.int64, ...]:
     """Read lines from `start` up to the end, or to one that is a comment, too short or (if `strict`) faulty.
 
     Column c goes to `values[:, slots[c]]`, or as a line of `labels`, or nowhere. Slots from `first_p` on hold

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -14,9 +16,10 @@ from cpgdash.intake.matching import Match, best_match, id_candidates, match_ids
 from cpgdash.intake.names import is_id_header, refuse_excel_barcodes
 from cpgdash.intake.options import ImportOptions, Limits
 from cpgdash.intake.report import Change, SheetReport, record
-from cpgdash.intake.tables import find_table, read_grids, unique_names
+from cpgdash.intake.tables import TextTable, find_table, read_grids, unique_names
 
-SheetLike = str | PathLike[str] | pd.DataFrame
+SheetLike: TypeAlias = str | PathLike[str] | pd.DataFrame
+_MOST_CELLS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def load_sheets(given: SheetLike, limits: Limits) -> list[Sheet]:
         name = f"{path.name} ({worksheet})" if len(grids) > 1 else path.name
         try:
             table = find_table(grid, name)
-            rows = list(table.rows)
+            rows = _few_rows(table, name)
         except InputError as fault:
             faults.append(fault)
             continue
@@ -46,6 +49,14 @@ def load_sheets(given: SheetLike, limits: Limits) -> list[Sheet]:
     if not sheets:
         raise faults[0]
     return sheets
+
+
+def _few_rows(table: TextTable, name: str) -> list[list[str]]:
+    most = _MOST_CELLS // len(table.header)
+    rows = list(islice(table.rows, most + 1))
+    if len(rows) > most:
+        raise InputError(f"{name} has over {_MOST_CELLS:,} cells, too many for a sample sheet. Is it the matrix?")
+    return rows
 
 
 def _from_frame(frame: pd.DataFrame) -> Sheet:
@@ -90,7 +101,7 @@ def line_up(
     sheet, match = max(matches, key=lambda pair: pair[1].rank)
     _check(sheet, match, samples)
     rows, changes = match.rows(), list(sheet.changes)
-    respelled = (f"{written} → {sample}" for sample, written in match.found.items() if written != sample)
+    respelled = (f"{written} -> {sample}" for sample, written in match.found.items() if written != sample)
     record(changes, "renamed", "sample", "matched through another spelling", respelled)
     record(changes, "dropped", "row", "no id", count=match.ids.count(""))
     columns = {

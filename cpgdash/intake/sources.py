@@ -1,11 +1,11 @@
-"""Every kind of matrix file as delimited text, so that one reader serves them all."""
+"""Every kind of matrix file as chunks of rows, so that one reader serves them all."""
 
 import csv
 import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -20,15 +20,17 @@ from cpgdash.intake.report import Change, record
 from cpgdash.intake.workbooks import worksheets
 
 _R_MAGIC = (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"A\n2\n", b"A\n3\n")
+FIRST_ROWS = 300  # that show how a table is laid out
 _BATCH_CELLS = 1 << 20
+Chunk: TypeAlias = bytes | pa.RecordBatch  # whole lines of UTF-8, or rows from a format that has types
 
 
 @dataclass
 class Source:
     name: str
-    chunks: Iterator[bytes]  # UTF-8, each ending with a line
+    chunks: Iterator[Chunk]
     share: Callable[[], float]
-    format: str | None = None  # given for all but text; such chunks are separated by commas
+    format: str | None = None  # given for all but text; its lines are separated by commas
     changes: list[Change] = field(default_factory=list)
 
 
@@ -39,7 +41,8 @@ def source_of(member: Member, table: str | None, limits: Limits) -> Source:
     if member.workbook:
         grids = worksheets(member, limits)
         sizes = {
-            name: sum(bool(NUMBER.match(cell)) for row in grid[:300] for cell in row) for name, grid in grids.items()
+            name: sum(bool(NUMBER.match(cell)) for row in grid[:FIRST_ROWS] for cell in row)
+            for name, grid in grids.items()
         }
         source.format, source.chunks = "Excel", iter([_csv(grids[_choose(source, sizes, table, "worksheet")])])
     elif member.starts_with(b"PAR1"):
@@ -71,20 +74,30 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
     return written.getvalue().encode(errors="replace")
 
 
-def _batches(names: list[str], batches: Iterable[pa.RecordBatch], rows: int, source: Source) -> Iterator[bytes]:
+def as_lines(chunk: Chunk) -> bytes:
+    if isinstance(chunk, bytes):
+        return chunk
     import pyarrow.csv
 
+    written = io.BytesIO()
+    pyarrow.csv.write_csv(chunk, written, pyarrow.csv.WriteOptions(include_header=False))
+    return written.getvalue()
+
+
+def _batches(names: list[str], batches: Iterable[pa.RecordBatch], rows: int, source: Source) -> Iterator[Chunk]:
     done = 0
     source.share = lambda: (done + 1) / (rows + 1)
     yield _csv([names])
     for batch in batches:
-        written = io.BytesIO()
-        pyarrow.csv.write_csv(batch, written, pyarrow.csv.WriteOptions(include_header=False))
-        done += len(batch)
-        yield written.getvalue()
+        if not done:  # the first rows are looked at as text, which also shows whether every column can be
+            done = len(batch)
+            yield from (as_lines(batch[:FIRST_ROWS]), batch[FIRST_ROWS:])
+        else:
+            done += len(batch)
+            yield batch
 
 
-def _parquet(member: Member, source: Source, limits: Limits) -> Iterator[bytes]:
+def _parquet(member: Member, source: Source, limits: Limits) -> Iterator[Chunk]:
     from pyarrow.parquet import ParquetFile
 
     try:
@@ -105,7 +118,7 @@ def _parquet(member: Member, source: Source, limits: Limits) -> Iterator[bytes]:
         ) from error
 
 
-def _frame(frame: pd.DataFrame, source: Source) -> Iterator[bytes]:
+def _frame(frame: pd.DataFrame, source: Source) -> Iterator[Chunk]:
     if not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(names="", allow_duplicates=True)
     names = list(map(str, frame.columns))
@@ -114,7 +127,7 @@ def _frame(frame: pd.DataFrame, source: Source) -> Iterator[bytes]:
         for _, column in frame.items()
     ]
     whole = pa.RecordBatch.from_arrays(columns, names)
-    return _batches(names, (whole[rows] for rows in row_blocks(*frame.shape, _BATCH_CELLS)), len(frame), source)
+    return _batches(names, (whole[rows] for rows in row_blocks(frame.shape, _BATCH_CELLS)), len(frame), source)
 
 
 def _r_frames(member: Member, limits: Limits) -> dict[str, pd.DataFrame]:

@@ -61,6 +61,8 @@ def read_grids(path: Path, limits: Limits) -> dict[str, Iterable[list[str]]]:
 
 def _text_rows(member: Member, limits: Limits) -> Iterator[list[str]]:
     content = member.whole(limits)
+    if content.count(b"\n") + content.count(b"\r") > 5 * limits.max_probes + 100_000:
+        raise InputError(f"{member.name} has more lines than any sheet or manifest. Check that it is the right file.")
     encoding = encoding_of(content, member.name)
 
     def lines() -> io.TextIOWrapper:

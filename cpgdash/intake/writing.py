@@ -41,7 +41,7 @@ def export_betas(dataset: Dataset, path: str | PathLike[str]) -> None:
     names = ["probe", *dataset.samples.index]
     with storage.atomic_file(Path(path)) as scratch, scratch.open("wb") as file:
         file.write(to_csv(pd.DataFrame(columns=names)).encode())
-        for rows in row_blocks(*dataset.betas.shape, 1 << 22):
+        for rows in row_blocks(dataset.betas.shape, 1 << 22):
             probes = pa.array([inert(probe) for probe in dataset.probes[rows].tolist()])
             betas = [pa.array(column, from_pandas=True) for column in dataset.betas[rows].T]
             csv.write_csv(pa.table([probes, *betas], names), file, csv.WriteOptions(include_header=False))

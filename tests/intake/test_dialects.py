@@ -161,6 +161,14 @@ def test_r_data_frames(betas, tmp_path):
     assert_same(intake.read(tmp_path / "all.RData"), betas)
 
 
+def test_typed_rows_past_the_first_read_as_text_does(read):
+    frame = pd.DataFrame(np.random.default_rng(0).random((700, 3)), [f"cg{row}" for row in range(700)], list("ABC"))
+    frame.iloc[[5, 600], 1], frame.iloc[650, 2] = -np.nan, -0.0
+    checksum = read(frame.to_csv()).checksum
+    assert read(frame.to_parquet()).checksum == checksum
+    assert read(frame.astype({"A": str}).to_parquet()).checksum == checksum
+
+
 def test_an_r_matrix(read):
     def integers(*numbers):
         return np.array(numbers, ">i4").tobytes()

@@ -55,8 +55,8 @@ def test_r_row_names_and_no_header(read):
 
 def test_other_spellings_are_shown(read):
     dataset = read("id,X2032_R01C01,P.01\ncg01,0.1,0.2\n", "id,group\n2032_R01C01,a\nP-01,A\n")
-    assert set(changes(dataset, "renamed")) == {"2032_R01C01 → X2032_R01C01", "P-01 → P.01"}
-    assert set(changes(dataset, "merged")) == {"A → a"}
+    assert set(changes(dataset, "renamed")) == {"2032_R01C01 -> X2032_R01C01", "P-01 -> P.01"}
+    assert set(changes(dataset, "merged")) == {"A -> a"}
 
 
 def test_labels_can_keep_their_case(read):
@@ -100,6 +100,12 @@ def test_two_columns_that_match_differently_are_asked_about(read):
 def test_faulty_sheets(read, sheet, words):
     with pytest.raises(InputError, match=words):
         read("id,A,B\ncg01,0.1,0.2\n", sheet)
+
+
+def test_a_matrix_given_as_the_sheet_is_refused_before_it_fills_the_memory(betas, read, monkeypatch):
+    monkeypatch.setattr("cpgdash.intake.sheets._MOST_CELLS", 100)
+    with pytest.raises(InputError, match="Is it the matrix"):
+        read(betas.to_csv(), betas.to_csv())
 
 
 def test_read_table_finds_its_header_and_keeps_text(write):

@@ -51,7 +51,7 @@ def plain(text: object) -> str:
 
 
 def colours(classes: Iterable[str], among: Iterable[str] = ()) -> dict[str, str]:
-    """A colour per class. Give the column's values as `among`, and a class keeps its colour when others are left out."""
+    """A colour per class. Give the column's values as `among`, and a class keeps its colour without the others."""
     known = sorted(set(among) - {""}, key=lambda name: (name.casefold(), name))
     order = list(dict.fromkeys([*known, *(classes := list(classes))]))
     if len(order) > len(PALETTE):

@@ -1,13 +1,12 @@
 """One run: its progress while it is under way, and its results once it has them."""
 
-from typing import Any
-
 import dash_mantine_components as dmc
 from dash import Dash
 from dash.development.base_component import Component
 
+from cpgdash.analysis.tables import settings_table
 from cpgdash.selection import SELECTORS
-from cpgdash.settings import SECTIONS, Settings
+from cpgdash.settings import Settings
 from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, page
 from cpgdash.web.context import access
 from cpgdash.web.pages import results
@@ -16,13 +15,11 @@ from cpgdash.workspace import StoredRun
 
 def _choices(settings: Settings) -> Component:
     """The settings that are not the defaults."""
-    defaults, cells = Settings().flat(), []
-    for name, value in settings.flat().items():
-        if value != defaults[name]:
-            section, _, key = name.partition(".")
-            field: Any = SECTIONS[section].model_fields[key]
-            shown = dmc.Text(_worded(value, field.json_schema_extra["labels"]), fw=550, lineClamp=3)
-            cells.append(dmc.Box([dmc.Text(field.title, size="sm", c="dimmed"), shown]))
+    changed = settings_table(settings, changed_only=True)
+    cells = [
+        dmc.Box([dmc.Text(title, size="sm", c="dimmed"), dmc.Text(value, fw=550, lineClamp=3)])
+        for title, value in zip(changed["Setting"], changed["Value"], strict=True)
+    ]
     return card(
         dmc.SimpleGrid(cells, cols={"base": 2, "md": 4, "lg": 6}),
         title="Settings",

@@ -113,6 +113,14 @@ def _kin(
     return subjects, joined(subjects, [tuple(samples.index.get_indexer(pair)) for pair in pairs]), relatives
 
 
+def families_of(dataset: Dataset, settings: Settings) -> tuple[pd.Series, Relatives]:
+    """A code for every sample but the control DNA, labelled or not. Samples of one person share theirs."""
+    replicates = _replicates(dataset.samples, settings.study)
+    samples = dataset.samples.drop(_controls(dataset.samples, replicates, settings.study))
+    _, families, relatives = _kin(dataset, samples, replicates, settings)
+    return pd.Series(families, samples.index), relatives
+
+
 def _reference(classes: tuple[str, ...], settings: Settings, notes: list[str]) -> int | None:
     """Matched pairs of several diseases are each paired with a control, so a paired test looks for that class."""
     name = settings.study.reference

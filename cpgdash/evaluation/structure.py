@@ -1,5 +1,6 @@
 """What the samples look like without their labels: the most variable CpGs, and principal components."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,12 +30,24 @@ def _variances(block: NDArray) -> NDArray:
     return variances - (present < (1 - _MOST_MISSING) * block.shape[1])
 
 
-def most_variable(betas: NDArray, columns: NDArray, *, count: int = 1000, threads: int = 1) -> NDArray[np.intp]:
-    """The rows of `betas` that vary most over its `columns`, highest first. The matrix is read a block at a time."""
+def most_variable(
+    betas: NDArray,
+    columns: NDArray,
+    *,
+    count: int = 1000,
+    threads: int = 1,
+    watch: Callable[[NDArray], None] = lambda _block: None,
+) -> NDArray[np.intp]:
+    """The rows of `betas` that vary most over its `columns`, highest first.
+
+    The matrix is read a block at a time, and `watch` is shown each block, so that one pass can serve other ends.
+    """
     step = max(1, _BLOCK_CELLS // betas.shape[1])
 
     def measure(start: int) -> NDArray:
-        return _variances(np.asarray(betas[start : start + step]).take(columns, axis=1))
+        block = np.asarray(betas[start : start + step]).take(columns, axis=1)
+        watch(block)
+        return _variances(block)
 
     variances = np.concatenate(thread_map(measure, range(0, len(betas), step), threads))
     return np.argsort(-variances, kind="stable")[:count]

@@ -23,6 +23,9 @@ from cpgdash.storage import atomic_file
 from cpgdash.workspace.uploads import ON_SERVER, server_file
 from cpgdash.workspace.work import Work
 
+# The import options that settle which samples there are. Read another way, a sealed sample could pass for an open one.
+FIXED_BY_SEAL = ("orientation", "id_column", "keep_columns", "drop_columns", "table")
+
 
 @lru_cache(maxsize=8)
 def open_reading(folder: Path, sheet: int) -> intake.Dataset:
@@ -67,9 +70,11 @@ class StoredDataset(Work):
     def report(self) -> intake.ImportReport:
         return intake.read_report(self.reading_folder())
 
-    def cache_path(self, name: str, *key: object) -> Path:
-        """Where to keep something that can be computed again. The name changes with the reading, sheet and seal."""
-        digest = hashlib.sha256(repr((self.record["reading"], self.sheet, self.sealed, key)).encode()).hexdigest()
+    def cache_path(self, name: str, *key: object, any_sheet: bool = False) -> Path:
+        """Where to keep something that can be computed again. The name changes with the reading and the seal, and
+        with the sheet unless `any_sheet`."""
+        sheet = None if any_sheet else self.sheet
+        digest = hashlib.sha256(repr((self.record["reading"], sheet, self.sealed, key)).encode()).hexdigest()
         (self.folder / "cache").mkdir(exist_ok=True)
         return self.folder / "cache" / f"{digest[:20]}-{name}"
 
@@ -82,6 +87,11 @@ class StoredDataset(Work):
         """Queue a new reading of the kept files."""
         self.require_editable()
         self.require_idle()
+        if self.sealed and any(getattr(options, name) != getattr(self.options, name) for name in FIXED_BY_SEAL):
+            raise InputError(
+                "With a sealed hold-out, only the value type and the detection p-value can be changed. Remove the seal "
+                "first or, if a run has been launched, add the files as a new dataset."
+            )
         self.workspace.require_queue_room(self.kind)
         with self.editing() as record:
             record.update(options=options.model_dump(mode="json"), wanted=record["wanted"] + 1)
@@ -120,6 +130,10 @@ class StoredDataset(Work):
         return self.record["sealed"]
 
     @property
+    def seal_notes(self) -> list[str]:
+        return self.record.get("seal_notes", [])
+
+    @property
     def openings(self) -> list[dict[str, Any]]:
         return self.record["openings"]
 
@@ -132,13 +146,15 @@ class StoredDataset(Work):
         """The matrix columns that a plot or a preview may see."""
         return np.flatnonzero(~self.open().samples.index.isin(self.sealed))
 
-    def seal(self, sample_ids: Collection[str]) -> None:
+    def seal(self, sample_ids: Collection[str], *, notes: Collection[str] = ()) -> None:
+        """No ids removes the seal. `notes` say how the samples were picked."""
+        self.require_idle()
         with self.editing() as record:
             if not self.sealable:
                 raise InputError("A run has seen this dataset, so a hold-out can no longer be sealed or changed.")
             if unknown := sorted(set(sample_ids) - set(self.open().samples.index)):
                 raise InputError(f"{listed(unknown)} cannot be sealed: this dataset has no such sample.")
-            record["sealed"] = sorted(set(sample_ids))
+            record.update(sealed=sorted(set(sample_ids)), seal_notes=list(notes))
 
     def record_opening(self, run: Work, outcome: Mapping[str, Any]) -> None:
         """Note for good that the hold-out was opened for `run`. Call it before showing the `outcome`."""

@@ -13,9 +13,12 @@ class Page:
 
 
 PAGES = [
+    Page("/", "home", "Datasets", icon="table"),
+    Page("/datasets/<dataset_id>", "dataset", "Dataset", under="/"),
     Page("/datasets/<dataset_id>/new-run", "new_run", "New run", under="/"),
     Page("/runs", "runs", "Runs", icon="play"),
     Page("/runs/<run_id>", "run", "Run", under="/runs"),
     Page("/compare", "compare", "Compare", icon="compare"),
+    Page("/annotation", "annotation", "Annotation", icon="book"),
     Page("/storage", "storage", "Storage", icon="disk"),
 ]

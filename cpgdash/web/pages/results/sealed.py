@@ -17,7 +17,7 @@ from cpgdash.web.components import card, icon, link, listing
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.elsewhere import trial_alert
 from cpgdash.web.pages.results.parts import RUN, exhibit_card, note, show_check, tab_path
-from cpgdash.workspace import StoredRun
+from cpgdash.workspace import StoredDataset, StoredRun
 
 _TITLE = "The sealed hold-out"
 _MOST_RUNS = 12
@@ -59,10 +59,10 @@ def _found(outcome: dict[str, Any]) -> str:
     )
 
 
-def _openings(run: StoredRun) -> Component:
+def openings(dataset: StoredDataset) -> Component:
     """That a private run opened it is told, but not its name or what it found."""
-    visible, rows = {other.id: other for other in access().runs(dataset=run.dataset.id)}, []
-    for opening in run.dataset.openings:
+    visible, rows = {other.id: other for other in access().runs(dataset=dataset.id)}, []
+    for opening in dataset.openings:
         when, other = time.strftime("%d %b %Y, %H:%M", time.localtime(opening["at"])), visible.get(opening["run"])
         name = link(other.name, tab_path(other, "trust", check="tuned")) if other else "A deleted or private run"
         rows.append([when, name, _found(opening["outcome"]) if other else ""])
@@ -79,7 +79,7 @@ def _hold_out(run: StoredRun) -> Component:
     outcome = _outcome_for(run)
     return card(
         *([trial_alert("Opened for this run", outcome)] if outcome else _offer(run)),
-        _openings(run) if run.dataset.openings else None,
+        openings(run.dataset) if run.dataset.openings else None,
         title=_TITLE,
         description=f"{counted(len(run.sealed), 'sample')} that no run, funnel or plot has seen.",
         id="results-sealed",

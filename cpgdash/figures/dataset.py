@@ -1,0 +1,104 @@
+"""A dataset at a glance: its classes, its gaps and the shape of its values."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from cpgdash.figures.bars import plain_bars
+from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, Colouring
+from cpgdash.figures.labels import shortened
+from cpgdash.figures.pca import hover_texts
+from cpgdash.figures.style import ACCENT, MUTED, figure, plain
+from cpgdash.figures.values import in_thirds
+
+MOST_BARS = 16
+MOST_CURVES, ODD_CURVES = 120, 20
+MOST_GAPPY = 10
+
+
+def class_counts(colouring: Colouring) -> go.Figure:
+    """Samples per class, or a histogram of a number. Past `MOST_BARS`, only the largest classes have a bar."""
+    if colouring.colours is None:
+        known = colouring.values[~np.isnan(colouring.values)]
+        bars = go.Histogram(x=known, nbinsx=25, marker={"color": ACCENT}, hovertemplate="%{x}: %{y}<extra></extra>")
+        return figure(bars, xaxis={"title": shortened(colouring.name)}, yaxis={"title": "Samples"}, bargap=0.06)
+    counts = Counter(colouring.values)
+    largest = dict(counts.most_common(MOST_BARS))
+    names = [name for name in colouring.colours if name in largest]
+    plot = plain_bars(
+        [name or BLANK for name in names],
+        [counts[name] for name in names],
+        title="Samples"
+        if len(names) == len(counts)
+        else f"Samples in the {len(names)} largest of {len(counts):,} groups",
+        colours=[colouring.colours[name] for name in names],
+        style=",d",
+    )
+    most, few = max(counts.values()), len(names) < 6
+    if len(names) > 8:
+        plot.update_yaxes(ticktext=[shortened(name or BLANK, 30) for name in names])
+    plot.update_traces(
+        texttemplate="%{x:,}", textposition="outside", cliponaxis=False, width=len(names) / 8 if few else None
+    )
+    return plot.update_xaxes(range=[0, 1.1 * most], dtick=1 if most < 8 else None)
+
+
+def drawn_samples(densities: NDArray) -> NDArray[np.intp]:
+    """Those that get a curve of their own: all, or an even spread together with the most unusual."""
+    if len(densities) <= MOST_CURVES:
+        return np.arange(len(densities))
+    oddest_first = np.argsort(-np.abs(densities - np.median(densities, axis=0)).sum(axis=1), kind="stable")
+    rest = np.sort(oddest_first[ODD_CURVES:])
+    spread = rest[np.linspace(0, len(rest) - 1, MOST_CURVES - ODD_CURVES).astype(int)]
+    return np.union1d(oddest_first[:ODD_CURVES], spread)
+
+
+def _banded(numbers: Colouring) -> Colouring:
+    known, bands = ~np.isnan(numbers.values), np.full(len(numbers.values), "", object)
+    thirds = in_thirds(numbers.of(known))
+    bands[known] = thirds.values
+    return Colouring(numbers.name, bands, {**(thirds.colours or {}), "": MUTED})
+
+
+def _groups(colouring: Colouring) -> Iterator[tuple[str, str, NDArray]]:
+    classes = _banded(colouring) if colouring.colours is None else colouring
+    if not classes.colours or len(classes.colours) > MOST_IN_LEGEND:
+        yield "All samples", ACCENT, np.ones(len(classes.values), bool)
+        return
+    for name, colour in classes.colours.items():
+        yield name or BLANK, colour, classes.values == name
+
+
+def beta_densities(densities: NDArray, colouring: Colouring, ids: Sequence[str] | NDArray) -> go.Figure:
+    """A thin curve per sample under a thick one for each class's mean. `densities` has a row per sample."""
+    bins, drawn, texts = densities.shape[1], drawn_samples(densities), hover_texts(colouring, ids)
+    centres, singles, means = ((np.arange(bins) + 0.5) / bins).astype(np.float32), [], []
+    for number, (name, colour, members) in enumerate(_groups(colouring)):
+        if not members.any():
+            continue
+        own, shared = drawn[members[drawn]], {"mode": "lines", "legendgroup": str(number), "hoverinfo": "text"}
+        curves = np.pad(densities[own], [(0, 0), (0, 1)], constant_values=np.nan)  # a gap parts one from the next
+        singles.append(
+            go.Scatter(
+                x=np.tile(np.append(centres, centres[-1]), len(own)),
+                y=curves.ravel(),
+                text=np.repeat(texts[own], bins + 1),
+                line={"color": colour, "width": 1},
+                opacity=0.22 if len(drawn) > 30 else 0.45,
+                showlegend=False,
+                **shared,
+            )
+        )
+        mean, line = densities[members].mean(axis=0), {"color": colour, "width": 3}
+        means.append(go.Scatter(x=centres, y=mean, name=shortened(name), text=plain(name), line=line, **shared))
+    axes = {"xaxis": {"title": "Beta", "range": [0, 1]}, "yaxis": {"title": "Density", "rangemode": "tozero"}}
+    return figure(*singles, *means, legend={"tracegroupgap": 0, "traceorder": "normal"}, **axes)
+
+
+def missing_values(shares: NDArray, ids: Sequence[str] | NDArray) -> go.Figure:
+    """The samples that miss most."""
+    worst = [sample for sample in np.argsort(-shares, kind="stable")[:MOST_GAPPY] if shares[sample]]
+    return plain_bars([ids[sample] for sample in worst], list(shares[worst]), title="Values missing", style=".2~p")

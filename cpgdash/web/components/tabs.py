@@ -1,0 +1,21 @@
+"""Tabs that are links, so that each has an address and only the open one is drawn."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from cpgdash.web.context import url
+
+
+def link_tabs(label: str, path: str, titles: Mapping[str, str], current: str) -> Component:
+    """Each of `titles`, by name, leads to `path?tab=NAME`."""
+
+    def tab(name: str) -> Component:
+        state: dict[str, Any] = {"aria-current": "page" if name == current else "false"}
+        return dmc.Anchor(titles[name], href=url(f"{path}?tab={name}"), underline="never", **state)
+
+    named: dict[str, Any] = {"aria-label": label}
+    return html.Nav(list(map(tab, titles)), className="link-tabs", **named)

@@ -1,0 +1,194 @@
+"""Sealing a hold-out, and the record of its openings. No methylation value is shown here."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, html
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from cpgdash.analysis import sealing
+from cpgdash.analysis.relatives import likely_subject_column
+from cpgdash.errors import InputError, counted
+from cpgdash.web.components import alert, card, empty_state, icon, link, link_button
+from cpgdash.web.context import access, reload_page
+from cpgdash.web.pages.dataset.columns import column_select, likely_outcome
+from cpgdash.web.pages.dataset.parts import DATASET, facts, names, needs_sheet, note, pair, tab_path
+from cpgdash.web.pages.results.sealed import openings
+from cpgdash.workspace import StoredDataset
+
+_WHY = (
+    "Whoever tries many settings and reports the best has tuned on their test. Sealed samples take no part in any run, "
+    "funnel or plot until you open them for the one run that you mean to report, and each opening is recorded."
+)
+_COST = (
+    "It is optional: every run is tested on held-out samples anyway. With fewer than about 100 samples, a sealed "
+    "hold-out costs the panel samples to learn from and gives only a rough figure."
+)
+_WAYS = {"share": "A share of each class, at random", "values": "One group, such as a hospital or a batch"}
+
+
+def _form(dataset: StoredDataset) -> Component:
+    samples, target = dataset.open().samples, likely_outcome(dataset)
+    columns = list(samples.columns)
+    ways = dmc.Stack([dmc.Radio(label=label, value=way) for way, label in _WAYS.items()], gap="xs", mt=6)
+    limits: dict[str, Any] = {
+        "min": round(100 * sealing.LEAST_SHARE),
+        "max": round(100 * sealing.MOST_SHARE),
+        "step": 5,
+    }
+    group = pair(
+        column_select("dataset-seal-column", "Column", columns, None),
+        dmc.MultiSelect(id="dataset-seal-values", label="Values to seal", searchable=True, limit=200),
+    )
+    subject = column_select(
+        "dataset-seal-subject",
+        "Patient column",
+        [*columns, *filter(None, [samples.index.name])],
+        likely_subject_column(samples, {target}),
+        description="A patient's samples are sealed together.",
+        placeholder="Work it out",
+        clearable=True,
+        clearButtonProps={"aria-label": "Clear the patient column"},
+    )
+    return card(
+        pair(
+            column_select(
+                "dataset-seal-target", "Outcome", columns, target, description="What the panel will predict."
+            ),
+            subject,
+        ),
+        dmc.RadioGroup(ways, id="dataset-seal-way", label="Which samples", value="share"),
+        html.Div(
+            dmc.NumberInput(id="dataset-seal-share", label="Share to seal", value=25, suffix="%", w=160, **limits),
+            id="dataset-by-share",
+        ),
+        html.Div(group, id="dataset-by-values", hidden=True),
+        html.Div(id="dataset-seal-problem"),
+        dmc.Group(
+            [
+                dmc.Button("Seal these samples", id="dataset-seal", leftSection=icon("lock")),
+                link("Go on without", dataset.path, fz="sm"),
+            ]
+        ),
+        title="Seal a hold-out",
+        description="Duplicates and possible replicates of a sealed sample are sealed with it.",
+    )
+
+
+def _sealed(dataset: StoredDataset) -> Component:
+    samples = dataset.open().samples
+    split = sealing.split_subjects(samples, dataset.sealed)
+    found = {
+        "Picked as": [html.Div(line) for line in dataset.seal_notes],
+        "Sealed": names(dataset.sealed),
+        "Left for runs": counted(len(dataset.unsealed_columns()), "sample"),
+    }
+    undo = [
+        link_button("See the other samples", tab_path(dataset, "overview"), primary=False),
+        dmc.Button("Remove the seal", id="dataset-unseal", variant="subtle", color="gray"),
+        note("It is fixed from the first run on."),
+    ]
+    return card(
+        split and alert(split, tone="warning"),
+        facts(found),
+        dmc.Group(undo, gap="xs") if dataset.editable and dataset.sealable else None,
+        title=f"{counted(len(dataset.sealed), 'sample')} sealed",
+        description="No run, funnel, plot or preview sees their values.",
+        id="dataset-sealed",
+    )
+
+
+def _openings(dataset: StoredDataset) -> Component:
+    how = "To open it, go to the run that you mean to report, then to “Can I trust it?” and “Not tuned into existence”."
+    times = f"Opened {counted(len(dataset.openings), 'time')}. Only the first opening is a fair test."
+    return card(
+        openings(dataset) if dataset.openings else note(how),
+        title="Record of openings",
+        description=times if dataset.openings else "It has never been opened.",
+        id="dataset-openings",
+    )
+
+
+def layout(dataset: StoredDataset) -> list[Any]:
+    if dataset.sealed:
+        return [pair(_sealed(dataset), _openings(dataset))]
+    if not (dataset.sealable and dataset.editable):
+        why = (
+            "Only its owner can seal one."
+            if dataset.sealable
+            else "A run has seen these samples, so none of them can stand for new patients any more. To seal some, add "
+            "the files as a new dataset; or try a run's panel on another dataset, under “Can I trust it?”."
+        )
+        return [card(empty_state("This dataset has no sealed hold-out", why, icon_name="lock"))]
+    if dataset.open().samples.columns.empty:
+        return [needs_sheet(dataset, "A hold-out takes its share of each class, so it needs the samples' labels.")]
+    why_card = card(
+        dmc.Text(_WHY, size="sm"),
+        dmc.Text(_COST, size="sm"),
+        note("A seal is possible until the first run."),
+        title="Why seal samples?",
+    )
+    return [html.Div([_form(dataset), why_card], className="dataset-pair uneven")]
+
+
+def _picked(
+    dataset: StoredDataset, way: str, target: str, subject: str | None, share: Any, column: str | None, values: Any
+) -> sealing.Seal:
+    if way == "share":
+        if not isinstance(share, int | float):
+            raise InputError("Give the share to seal, such as 25%.")
+        return sealing.seal_share(dataset.open(), target, share / 100, subject=subject)
+    if not column or not values:
+        raise InputError("Choose a column, and which of its values to seal.")
+    return sealing.seal_values(dataset.open(), target, column, values, subject=subject)
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("dataset-by-share", "hidden"),
+        Output("dataset-by-values", "hidden"),
+        Input("dataset-seal-way", "value"),
+        prevent_initial_call=True,
+    )
+    def show_way(way: str) -> tuple[bool, bool]:
+        return way != "share", way == "share"
+
+    @app.callback(
+        Output("dataset-seal-values", "data"),
+        Output("dataset-seal-values", "value"),
+        Input("dataset-seal-column", "value"),
+        DATASET,
+        prevent_initial_call=True,
+    )
+    def offer_values(column: str | None, dataset_id: str) -> tuple[list[dict[str, str]], list[str]]:
+        samples = access().dataset(dataset_id).open().samples
+        counts = samples[column].value_counts().sort_index().items() if column in samples.columns else []
+        return [{"value": str(value), "label": f"{value} ({count:,})"} for value, count in counts if value], []
+
+    @app.callback(
+        Output("dataset-seal-problem", "children"),
+        Input("dataset-seal", "n_clicks"),
+        DATASET,
+        *(State(f"dataset-seal-{name}", "value") for name in ("way", "target", "subject", "share", "column", "values")),
+        running=[(Output("dataset-seal", "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def seal(clicks: int | None, dataset_id: str, *choices: Any) -> Component | None:
+        if not clicks:
+            raise PreventUpdate
+        dataset = access().dataset(dataset_id)
+        dataset.require_editable()
+        try:
+            picked = _picked(dataset, *choices)
+        except InputError as error:
+            return alert(str(error))
+        dataset.seal(picked.ids, notes=picked.notes)
+        reload_page()
+        return None
+
+    @app.callback(Input("dataset-unseal", "n_clicks"), DATASET, prevent_initial_call=True)
+    def unseal(clicks: int | None, dataset_id: str) -> None:
+        if clicks:
+            access().dataset(dataset_id).seal([])
+            reload_page()

@@ -1,0 +1,74 @@
+"""What the tabs share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import State, html
+from dash.development.base_component import Component
+
+from cpgdash.errors import counted
+from cpgdash.intake.report import Change
+from cpgdash.web.components import alert, card, empty_state, link_button
+from cpgdash.workspace import StoredDataset
+
+DATASET = State("dataset-dataset", "data")
+_NAMES_IN_SIGHT = 4
+
+
+def tab_path(dataset: StoredDataset, tab: str) -> str:
+    return f"{dataset.path}?tab={tab}"
+
+
+def note(text: Any, **props: Any) -> Component:
+    return dmc.Text(text, c="dimmed", size="sm", **props)
+
+
+def pair(*parts: Any) -> Component:
+    return html.Div(list(parts), className="dataset-pair")
+
+
+def facts(entries: Mapping[str, Any]) -> Component:
+    cells = [cell for name, value in entries.items() if value for cell in (html.Dt(name), html.Dd(value))]
+    return html.Dl(cells, className="dataset-facts")
+
+
+def names(items: Sequence[str], count: int | None = None) -> Component:
+    """A few names, and the rest a click away. `count` is how many there are, where `items` are only the first."""
+    count = len(items) if count is None else count
+    chips = [html.Span(item or "(no name)") for item in items]
+    if len(items) <= _NAMES_IN_SIGHT:
+        return html.Div(chips, className="dataset-names")
+    label = f"Show all {count:,}" if count <= len(items) else f"Show the first {len(items):,}"
+    rest = html.Div(chips[_NAMES_IN_SIGHT - 1 :], className="dataset-names", tabIndex=0)
+    more = html.Details([html.Summary(label), rest])
+    return html.Div([*chips[: _NAMES_IN_SIGHT - 1], more], className="dataset-names")
+
+
+def entry(what: str, why: str, which: Sequence[str], count: int | None = None) -> Component:
+    """One line of a report."""
+    return html.Li([html.Div([html.Strong(what), f": {why}"]), names(which, count) if which else None])
+
+
+def change_entry(change: Change) -> Component:
+    what = f"{change.action.capitalize()} {counted(change.count, change.what)}"
+    return entry(what, change.reason, change.names, change.count)
+
+
+def ledger(entries: Sequence[Component], *, otherwise: str) -> Component:
+    return html.Ul(list(entries), className="dataset-ledger") if entries else note(otherwise)
+
+
+def question(about: str, text: str, choices: Mapping[str, str]) -> Component:
+    """Each choice is a button with the id {"answer": about, "choice": its value}."""
+    buttons = [
+        dmc.Button(label, id={"answer": about, "choice": choice}, variant="default")
+        for choice, label in choices.items()
+    ]
+    body = [html.Div(text), dmc.Group(buttons, gap="xs", mt="sm")]
+    return alert(body, title=f"A question about the {about}", tone="warning")
+
+
+def needs_sheet(dataset: StoredDataset, text: str) -> Component:
+    button = [link_button("Add the sample sheet", tab_path(dataset, "sheet"))] if dataset.editable else []
+    return card(empty_state("The sample sheet comes first", text, *button, icon_name="table"))

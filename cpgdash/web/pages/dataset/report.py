@@ -1,0 +1,91 @@
+"""The import report: what was understood, a preview, and all that was dropped, merged or renamed."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from cpgdash.errors import counted
+from cpgdash.intake import ImportReport
+from cpgdash.intake.options import ORIENTATIONS, VALUE_TYPES
+from cpgdash.intake.report import FileReport
+from cpgdash.web.components import alert, card, listing
+from cpgdash.web.components.form import fold
+from cpgdash.web.pages.dataset import overruling
+from cpgdash.web.pages.dataset.parts import change_entry, facts, ledger, pair
+from cpgdash.web.pages.dataset.sheet import matching
+from cpgdash.workspace import StoredDataset
+
+PREVIEW_CPGS, PREVIEW_SAMPLES = 8, 6
+MOST_FILES_IN_SIGHT = 3
+_VALUES = {
+    "beta": VALUE_TYPES["beta"],
+    "m": f"{VALUE_TYPES['m']}, turned into betas",
+    "percent": f"{VALUE_TYPES['percent']}, turned into betas",
+    "signals": "Signals, turned into betas as M / (M + U + 100)",
+}
+_IN_BRIEF = {"beta": "beta values", "m": "M-values", "percent": "percentages", "signals": "signals"}
+
+
+def in_brief(report: ImportReport) -> str:
+    kinds = " and ".join(dict.fromkeys(_IN_BRIEF[file.values] for file in report.files))
+    source = report.files[0].name if len(report.files) == 1 else counted(len(report.files), "file")
+    parts = [report, *report.files, *filter(None, [report.sheet])]
+    actions = list(dict.fromkeys(change.action for part in parts for change in part.changes))
+    changed = f"; some of it was {' or '.join(actions)}" if actions else ""
+    return f"Read as {kinds} from {source}{changed}."
+
+
+def _file(file: FileReport) -> list[Component]:
+    understood = {
+        "File": file.name,
+        "Format": file.format,
+        "Layout": ORIENTATIONS[file.orientation],
+        "Row names from": file.id_column,
+        "Values": _VALUES[file.values],
+        "Size": f"{counted(file.probes, 'probe')} in {counted(file.samples, 'sample')}",
+    }
+    changes = ledger(list(map(change_entry, file.changes)), otherwise="No row or column of this file was left out.")
+    return [facts(understood), changes]
+
+
+def _matrix(report: ImportReport) -> Component:
+    files = [html.Div(_file(file), className="dataset-file") for file in report.files]
+    if len(files) > MOST_FILES_IN_SIGHT:
+        changed = sum(bool(file.changes) for file in report.files)
+        files = [fold(f"The {len(files):,} files, one by one", *files, hint=f"{changed:,} with changes")]
+    joined = f", from {len(report.files):,} files joined on the CpGs that they share" * (len(report.files) > 1)
+    return card(
+        *(alert(text, tone="info") for text in report.notes),
+        *files,
+        ledger(list(map(change_entry, report.changes)), otherwise="") if report.changes else None,
+        title="How the matrix was read",
+        description=f"The dataset has {counted(report.probes, 'CpG')} in {counted(report.samples, 'sample')}{joined}.",
+        id="dataset-matrix-report",
+    )
+
+
+def _preview(dataset: StoredDataset) -> Component:
+    """From the matrix, since the report's own preview knows nothing of a seal."""
+    opened, columns = dataset.open(), dataset.unsealed_columns()[:PREVIEW_SAMPLES]
+    rows = [
+        [probe, *("missing" if np.isnan(beta) else f"{beta:.4f}" for beta in betas[columns])]
+        for probe, betas in zip(opened.probes[:PREVIEW_CPGS], opened.betas[:PREVIEW_CPGS], strict=True)
+    ]
+    corner = listing(["CpG", *opened.samples.index[columns]], rows)
+    return card(
+        html.Div(corner, className="dataset-preview", tabIndex=0),
+        title="Preview",
+        description=f"The first CpGs of the first {'open ' * bool(dataset.sealed)}samples, as betas.",
+        id="dataset-preview",
+    )
+
+
+def layout(dataset: StoredDataset) -> list[Any]:
+    report = dataset.report()
+    return [
+        pair(_matrix(report), _preview(dataset)),
+        matching(report),
+        overruling.layout(dataset) if dataset.editable else None,
+    ]

@@ -1,0 +1,38 @@
+"""The first screen: what cpgdash does, the way in for one's own files and for the demos, and the datasets."""
+
+import dash_mantine_components as dmc
+from dash import Dash, html
+from dash.development.base_component import Component
+
+from cpgdash.web.pages.home import adding, datasets, demos
+
+_STEPS = (
+    ("Bring a beta matrix", "with a sheet that says what each sample is"),
+    ("Pick an outcome", "such as a diagnosis, a subtype or an age"),
+    ("Get a few CpGs", "with the accuracy to expect on new patients"),
+)
+
+
+def _introduction() -> Component:
+    words = [
+        dmc.Title("Find the few CpGs that tell your samples apart", order=1, fz=28),
+        dmc.Text(
+            "cpgdash narrows a whole methylation array down to a panel that a lab can assay, and tests it on samples "
+            "that had no part in choosing it. Your data stay on this server.",
+            c="dimmed",
+            mt=6,
+            maw=760,
+        ),
+    ]
+    steps = [html.Li(html.Span([html.Strong(what), " ", how])) for what, how in _STEPS]
+    return html.Div([html.Div(words), html.Ol(steps, className="home-steps")], className="home-row home-introduction")
+
+
+def layout() -> Component:
+    ways_in = html.Div([adding.layout(), demos.layout()], className="home-row")
+    return dmc.Stack([_introduction(), ways_in, datasets.layout()], gap="lg")
+
+
+def register(app: Dash) -> None:
+    for part in (adding, demos, datasets):
+        part.register(app)

@@ -1,0 +1,69 @@
+"""The two demos, each one click from a result."""
+
+import dash_mantine_components as dmc
+from dash import MATCH, Dash, Input, Output, ctx, html
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from cpgdash.settings import resolve
+from cpgdash.web.components import card, icon
+from cpgdash.web.context import access, go_to, launch
+from cpgdash.workspace import DEMOS, StoredDataset, StoredRun
+
+# Each demo's title, its badge with a colour, and its button.
+_WORDS = {
+    "glioma": ("Three subtypes of glioma", ("Real patients", "green"), "Run the glioma demo"),
+    "simulated": ("A study with matched pairs", ("Simulated", "yellow"), "Run the simulated demo"),
+}
+
+
+def _demo(key: str) -> Component:
+    title, (badge, colour), action = _WORDS[key]
+    buttons = [
+        dmc.Button(
+            action,
+            id={"demo": key, "wanted": "run"},
+            leftSection=icon("play", size=14),
+            variant="filled" if key == "glioma" else "default",
+            size="xs",
+            fz=13,
+        ),
+        dmc.Button("See its data", id={"demo": key, "wanted": "data"}, variant="subtle", size="xs", fz=13),
+    ]
+    parts = [
+        dmc.Group([dmc.Title(title, order=3, fz=15), dmc.Badge(badge, color=colour)], gap="xs"),
+        dmc.Text(DEMOS[key].note, c="dimmed", fz=13),
+        dmc.Group(buttons, gap="xs"),
+    ]
+    return html.Div(parts, className="home-demo", id=f"home-demo-{key}")
+
+
+def layout() -> Component:
+    return card(*map(_demo, DEMOS), title="Or try a demo")
+
+
+def _dataset(key: str) -> StoredDataset:
+    own = (found for found in access().datasets() if found.demo == key and found.editable)
+    return next((found for found in own if found.ready or found.pending), None) or access().add_demo(key)
+
+
+def _run(key: str) -> StoredRun:
+    """The same run again would give the same result, and count as one more try."""
+    wanted = resolve(DEMOS[key].settings)
+    own = (run for run in access().runs(dataset=_dataset(key).id) if run.editable and run.settings == wanted)
+    return next((run for run in own if run.has_result or run.pending), None) or access().run_demo(key)
+
+
+def register(app: Dash) -> None:
+    button = {"demo": MATCH, "wanted": MATCH}
+
+    @app.callback(
+        Input(button, "n_clicks"), running=[(Output(button, "loading"), True, False)], prevent_initial_call=True
+    )
+    def start(clicks: int | None) -> None:
+        pressed = ctx.triggered_id
+        if not clicks or not isinstance(pressed, dict) or pressed["demo"] not in DEMOS:
+            raise PreventUpdate
+        item = (_run if pressed["wanted"] == "run" else _dataset)(pressed["demo"])
+        launch()
+        go_to(item.path)

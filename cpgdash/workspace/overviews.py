@@ -1,0 +1,48 @@
+"""What a dataset's page shows of its open samples: worked out once, then read from the dataset's cache.
+
+While the work is under way, the answer is the share of it that is done.
+"""
+
+from typing import Any
+
+from cpgdash.analysis.overview import Overview, forest_map, survey
+from cpgdash.annotation import Annotation
+from cpgdash.parallel import thread_count
+from cpgdash.storage import read_json, write_json
+from cpgdash.workspace.background import Background, Report
+from cpgdash.workspace.datasets import StoredDataset
+
+_SURVEYS, _FORESTS = Background("survey"), Background("forest")
+
+
+def overview(dataset: StoredDataset) -> Overview | float:
+    path, threads = dataset.cache_path("overview.npz", any_sheet=True), thread_count(dataset.workspace.config.threads)
+
+    def make(report: Report) -> None:
+        survey(dataset.open().betas, dataset.unsealed_columns(), threads=threads, report=report).save(path)
+
+    share = _SURVEYS.share_made(path, make)
+    return Overview.load(path) if share is None else share
+
+
+def proximity(dataset: StoredDataset) -> dict[str, Any] | float:
+    """The unsupervised forest's map, on the overview's CpGs."""
+    path, threads = dataset.cache_path("forest.json", any_sheet=True), thread_count(dataset.workspace.config.threads)
+    surveyed = overview(dataset)
+    if not isinstance(surveyed, Overview):
+        return surveyed / 2
+
+    def make(report: Report) -> None:
+        betas, columns = dataset.open().betas, dataset.unsealed_columns()
+        write_json(path, forest_map(betas, surveyed.variable, columns, threads=threads, report=report))
+
+    share = _FORESTS.share_made(path, make)
+    return read_json(path) if share is None else (1 + share) / 2
+
+
+def coverage(dataset: StoredDataset, annotation: Annotation) -> dict[str, Any]:
+    """See `Annotation.coverage`."""
+    path = dataset.cache_path("coverage.json", annotation.record(), any_sheet=True)
+    if not path.exists():
+        write_json(path, annotation.coverage(dataset.open().probes))
+    return read_json(path)

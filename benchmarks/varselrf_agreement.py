@@ -15,6 +15,7 @@ from benchmarks.forest_peers import eliminate, eliminate_in_r
 from cpgdash.selection.forest import EliminationSettings
 from cpgdash.training import Training
 
+OUR_RUNS = 30  # they are cheap, and the median and mean of a few would be as unsteady as the range they are held to
 COHORTS = {
     "liver": ("group", EliminationSettings()),
     "arthritis": ("disease", EliminationSettings(first_trees=1000, trees=400)),  # a fifth of the trees, for R's sake
@@ -55,15 +56,18 @@ def compare(ours: pd.DataFrame, theirs: pd.DataFrame, n_samples: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--seeds", type=int, default=10, help="runs of varSelRF on each cohort")
+    parser.add_argument("--all-trees", action="store_true", help="the default trees on arthritis too; slow in R")
     arguments = parser.parse_args()
-    seeds, verdicts = range(arguments.seeds), []
-    for name, (column, settings) in COHORTS.items():
+    verdicts = []
+    for name, (column, affordable) in COHORTS.items():
+        settings = EliminationSettings() if arguments.all_trees else affordable
         training = cohort(arguments.data / name, column)
-        theirs = eliminate_in_r("varSelRF", training, settings, seeds=seeds)
+        theirs = eliminate_in_r("varSelRF", training, settings, seeds=range(arguments.seeds))
         if theirs is None:
             sys.exit(2)
-        verdicts.append(compare(our_steps(training, settings, seeds), theirs, len(training.outcome)))
+        ours = our_steps(training, settings, range(OUR_RUNS))
+        verdicts.append(compare(ours, theirs, len(training.outcome)))
         print(f"{name}: {'agrees' if verdicts[-1] else 'DISAGREES'}\n", flush=True)
     sys.exit(not all(verdicts))
 

@@ -5,11 +5,19 @@
   const dark = chosen === "dark" || (chosen !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
   document.documentElement.dataset.mantineColorScheme = dark ? "dark" : "light";
 
+  let shownPath = location.pathname;
   window.dash_clientside = {
     ...window.dash_clientside,
     shell: {
       setTitle(title) {
         document.title = title;
+      },
+      // After a move to another page, start from its top: for the eye, and for the Tab key.
+      arrive(path) {
+        if (path === shownPath) return;
+        shownPath = path;
+        window.scrollTo(0, 0);
+        document.getElementById("page").focus({ preventScroll: true });
       },
     },
   };

@@ -17,7 +17,7 @@ from cpgdash.jobs.processes import Children
 from cpgdash.jobs.working import WORK
 from cpgdash.workspace import Workspace
 from cpgdash.workspace.home import WORKER_ALIVE
-from cpgdash.workspace.leases import LEASE_SECONDS, RedisLeases
+from cpgdash.workspace.leases import RedisLeases
 
 
 def _celery(home: Workspace) -> Celery:
@@ -44,10 +44,11 @@ class ClusterManager(Detached, CeleryManager):
         super().__init__(_celery(home))
 
     def summon(self, job_fn: Any) -> None:
+        [channel] = self.handle.conf.task_queues  # undeclared, Redis's transport would not fan it out
         for kind in WORK:
             if self._home.queue(kind).tickets():
                 self._home.leases.held(WORKER_ALIVE)  # fails fast if Redis is down, where Celery would keep trying
-                job_fn.apply_async((secrets.token_hex(), "", [kind], {}), expires=LEASE_SECONDS)
+                job_fn.apply_async((secrets.token_hex(), "", [kind], {}), declare=[channel.exchange])
 
     def make_job_fn(self, fn: Any, progress: Any, key: str | None = None) -> Any:
         return super().make_job_fn(partial(self._start, fn), progress, key)

@@ -9,7 +9,7 @@ from dash import DiskcacheManager
 from diskcache import Cache
 
 from cpgdash.jobs.processes import Children
-from cpgdash.jobs.working import WORK, slots, startable
+from cpgdash.jobs.working import WORK, busy_slots, could_start
 from cpgdash.workspace import Workspace
 
 
@@ -40,10 +40,9 @@ class LocalManager(Detached, DiskcacheManager):
         super().__init__(Cache(tempfile.mkdtemp(prefix="cpgdash-jobs-")), expire=60)
 
     def _shortfall(self, kind: str) -> int:
-        waiting = len(list(startable(self._home, kind)))
-        busy = sum(map(self._home.leases.held, slots(self._home, kind))) if waiting else 0
-        starting = max(0, self.children.count(kind) - busy)
-        return min(waiting, self._home.config.slots - busy) - starting
+        """A process that has no slot yet is about to take one."""
+        wanted = could_start(self._home, kind)
+        return wanted and wanted - max(0, self.children.count(kind) - busy_slots(self._home, kind))
 
     def summon(self, job_fn: Any) -> None:
         with self.children.lock:

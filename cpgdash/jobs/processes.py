@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 import threading
-from contextlib import suppress
 
 import multiprocess
 import psutil
@@ -13,7 +12,7 @@ from cpgdash.workspace.faults import start_logging
 
 # A child forked from a process that has used threads hangs, and keeps the server's port. So children come from a clean
 # process that has only imported these (Linux), or start from nothing.
-PRELOADED = ["cpgdash.jobs.working", "numba", "scipy.stats"]
+PRELOADED = ["cpgdash.jobs.working", "numba", "scipy.stats", "sklearn.tree"]
 
 
 class Children:
@@ -61,8 +60,8 @@ def become_child() -> None:
     start_logging()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
-    with suppress(psutil.AccessDenied):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+    process = psutil.Process()
+    process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else min(19, process.nice() + 5))
 
 
 def warm_kernels() -> None:

@@ -1,72 +1,97 @@
 """The work of a run's job, and of the workers that lend it a hand."""
 
+import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import closing
 from dataclasses import asdict
 
 from cpgdash import analysis
 from cpgdash.errors import Cancelled
 from cpgdash.jobs.job import Job
 from cpgdash.workspace import StoredRun, Workspace
+from cpgdash.workspace.faults import explain
 from cpgdash.workspace.queue import holder
 
 POLL_SECONDS = 0.3
 
 
-def _unit_lease(run: StoredRun, unit_id: str) -> str:
-    return f"unit-{run.id}-{unit_id}"
+class Claims:
+    """This worker's claims on the units of a run that several share: one for each of its threads."""
 
+    def __init__(self, run: StoredRun, plan: analysis.Plan) -> None:
+        self._run, self._plan, self._leases = run, plan, run.workspace.leases
+        self._units = {unit.id: unit for unit in plan.all_units}
+        self._by_thread: dict[int, str] = {}
 
-def _execute(run: StoredRun, plan: analysis.Plan, watch: Callable[[analysis.Progress], None]) -> None:
-    """Do the missing units that no living worker has claimed."""
-    home = run.workspace
-    with ExitStack() as claims:
+    def _name(self, unit_id: str) -> str:
+        return f"unit-{self._run.id}-{unit_id}"
 
-        def claim(unit_id: str) -> bool:
-            return claims.enter_context(home.leases.holding(_unit_lease(run, unit_id)))
+    def any_free(self) -> bool:
+        return any(not self._leases.held(self._name(unit.id)) for unit in self._plan.missing())
 
-        analysis.execute(plan, threads=home.config.threads, watch=watch, claim=claim if home.config.redis else None)
+    def claim(self, unit_id: str) -> bool:
+        if last := self._by_thread.pop(threading.get_ident(), None):
+            self._leases.release(last)
+        if not self._leases.take(self._name(unit_id)):
+            return False
+        self._by_thread[threading.get_ident()] = self._name(unit_id)
+        return not self._plan.is_done(self._units[unit_id])
 
-
-def _unclaimed(run: StoredRun, plan: analysis.Plan) -> bool:
-    return any(not run.workspace.leases.held(_unit_lease(run, unit.id)) for unit in plan.missing())
+    def close(self) -> None:
+        while self._by_thread:
+            self._leases.release(self._by_thread.popitem()[1])
 
 
 def lead_run(job: Job) -> None:
     """See the run through: a lost helper's claims expire, and its units are done here."""
     run = StoredRun(job.item.workspace, job.item.id, editable=True)
+    config = run.workspace.config
     job.report(job.status.progress.get("share", 0), stage="Planning the folds", seconds_left=None)
     plan = run.plan()
     while plan.missing():
-        if _unclaimed(run, plan):
-            _execute(run, plan, lambda progress: job.report(**asdict(progress)))
-        else:
-            job.report(job.status.progress["share"], stage="Waiting for the other workers' folds")
-            time.sleep(POLL_SECONDS)
+        with closing(Claims(run, plan)) as claims:
+            if config.redis and not claims.any_free():
+                job.report(job.status.progress["share"], stage="Waiting for the other workers' folds")
+                time.sleep(POLL_SECONDS)
+                continue
+            claim = claims.claim if config.redis else None
+            analysis.execute(plan, threads=config.threads, watch=lambda now: job.report(**asdict(now)), claim=claim)
     job.report(1, stage="Gathering the result", seconds_left=None)
     analysis.gather(plan)
 
 
-def _help(run: StoredRun, ticket: str) -> None:
+def _help(run: StoredRun, ticket: str, needed_elsewhere: Callable[[], bool]) -> None:
+    leaving = threading.Event()
+
     def watch(_: analysis.Progress) -> None:
         if not run.queue.has(ticket) or run.workspace.leases.lost.is_set():
             raise Cancelled
+        if needed_elsewhere():
+            leaving.set()
 
     plan = run.plan()
-    if _unclaimed(run, plan):
-        _execute(run, plan, watch)
+    with closing(Claims(run, plan)) as claims:
+        if claims.any_free():
+            threads = run.workspace.config.threads
+            analysis.execute(
+                plan, threads=threads, watch=watch, claim=lambda unit: not leaving.is_set() and claims.claim(unit)
+            )
 
 
-def help_runs(home: Workspace, helped: set[str]) -> bool:
-    """Do what is unclaimed of each run that another worker leads, once. False when there is no run left to wait for."""
+def help_runs(home: Workspace, helped: set[str], needed_elsewhere: Callable[[], bool]) -> bool:
+    """Do what is unclaimed of a run that another worker leads, once for each. False when none is left to wait for."""
     tickets = [ticket for ticket in home.queue(StoredRun.kind).tickets() if ticket not in helped]
     for ticket in tickets:
         run = StoredRun(home, holder(ticket), editable=True)
         if run.state == "running" and "total" in run.status.progress:  # so it has been planned
             helped.add(ticket)
-            with suppress(Exception):  # the leader meets the same fault in the same unit, and reports it
-                _help(run, ticket)
+            try:
+                _help(run, ticket, needed_elsewhere)
+            except Cancelled:
+                pass
+            except Exception as error:  # if the fault is the run's, its leader meets it too, and tells the user
+                explain(error, home.config)
             return True
     time.sleep(POLL_SECONDS)
     return bool(tickets)

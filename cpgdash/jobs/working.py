@@ -18,11 +18,11 @@ WORK: dict[str, tuple[type[Work], Callable[[Job], None]]] = {
 }
 
 
-def slots(home: Workspace, kind: str) -> list[str]:
+def _slots(home: Workspace, kind: str) -> list[str]:
     return [f"slot-{kind}-{number}" for number in range(home.config.slots)]
 
 
-def startable(home: Workspace, kind: str) -> Iterator[tuple[Work, str]]:
+def _startable(home: Workspace, kind: str) -> Iterator[tuple[Work, str]]:
     """What waits for nothing but a slot, with its ticket."""
     queue = home.queue(kind)
     for ticket in queue.tickets() if home.has_room() else []:
@@ -33,8 +33,18 @@ def startable(home: Workspace, kind: str) -> Iterator[tuple[Work, str]]:
             yield item, ticket
 
 
+def busy_slots(home: Workspace, kind: str) -> int:
+    return sum(map(home.leases.held, _slots(home, kind)))
+
+
+def could_start(home: Workspace, kind: str) -> int:
+    """How many items wait with a slot free for them."""
+    waiting = len(list(_startable(home, kind)))
+    return waiting and min(waiting, home.config.slots - busy_slots(home, kind))
+
+
 def do_next(home: Workspace, kind: str) -> bool:
-    for item, ticket in startable(home, kind):
+    for item, ticket in _startable(home, kind):
         with home.leases.holding(item.lease) as won:
             if won and item.queue.has(ticket):
                 Job(item, ticket).perform(WORK[kind][1])
@@ -43,7 +53,7 @@ def do_next(home: Workspace, kind: str) -> bool:
 
 
 def _do_next_in_a_slot(home: Workspace, kind: str) -> bool:
-    for slot in slots(home, kind):
+    for slot in _slots(home, kind):
         with home.leases.holding(slot) as won:
             if won:
                 return do_next(home, kind)
@@ -58,7 +68,10 @@ def work_queue(config: str, kind: str) -> None:
     helped: set[str] = set()
     try:
         while not home.leases.lost.is_set():
-            if not (_do_next_in_a_slot(home, kind) or (shares_runs and help_runs(home, helped))):
+            if not (
+                _do_next_in_a_slot(home, kind)
+                or (shares_runs and help_runs(home, helped, lambda: could_start(home, kind) > 0))
+            ):
                 return
     except Exception as error:
         explain(error, home.config)

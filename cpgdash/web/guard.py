@@ -21,7 +21,6 @@ POLICY = (
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 HEADERS = {
-    "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
@@ -125,6 +124,9 @@ def register(app: Dash) -> None:
 
     @app.server.after_request
     def add_headers(response: Response) -> Response:
+        static = any(part in (request.endpoint or "") for part in ("dash_assets.static", "_dash-component-suites"))
+        if not static:
+            response.headers["Cache-Control"] = "no-store"
         for name, value in headers.items():
             response.headers.setdefault(name, value)
         if over_https():

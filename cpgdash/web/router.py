@@ -68,3 +68,4 @@ def register(app: Dash) -> None:
         return _content(entry, parts), _navigation(entry), f"{entry.title} · cpgdash"
 
     app.clientside_callback(ClientsideFunction("shell", "setTitle"), Input("page-title", "data"))
+    app.clientside_callback(ClientsideFunction("shell", "arrive"), Input("location", "pathname"))

@@ -3,6 +3,7 @@
 import atexit
 import errno
 import signal
+import socket
 import sys
 import threading
 import webbrowser
@@ -21,50 +22,57 @@ from cpgdash.workspace.faults import start_logging
 THREADS = 12
 
 
-def _assemble(config: Config) -> tuple[Dash, Dispatcher]:
-    start_logging()
+def _open(config: Config) -> Workspace:
     home = Workspace(config)
     refuse_open_server(home)
-    dispatcher = Dispatcher(home)
-    atexit.register(dispatcher.close)
-    return create_app(home, dispatcher), dispatcher
+    start_logging()
+    return home
 
 
 def wsgi_application(config: Config) -> Dash:
-    """For another WSGI server. It must import this in each of its processes, and not fork afterwards."""
-    app, dispatcher = _assemble(config)
+    """For another WSGI server. It must import this in the process that serves, and not fork afterwards."""
+    home = _open(config)
+    dispatcher = Dispatcher(home)
+    atexit.register(dispatcher.close)
+    app = create_app(home, dispatcher)
     dispatcher.start()
     return app
 
 
+def _listen(config: Config) -> socket.socket:
+    try:
+        return socket.create_server(
+            (config.host, config.port), family=socket.AF_INET6 if ":" in config.host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = "it is in use, perhaps by another cpgdash" if error.errno == errno.EADDRINUSE else error.strerror
+        raise InputError(
+            f"Cannot listen on {config.host}, port {config.port}: {cause}. Choose another --host or --port."
+        ) from error
+
+
+def _address(config: Config, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(config.host, config.host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}{config.prefix}"
+
+
 def serve(config: Config, *, browser: bool) -> None:
     """Serve through waitress until stopped."""
-    app, dispatcher = _assemble(config)
-    try:
+    home = _open(config)
+    with _listen(config) as listener, closing(Dispatcher(home)) as dispatcher:
         server = create_server(
-            app.server,
-            host=config.host,
-            port=config.port,
+            create_app(home, dispatcher).server,
+            sockets=[listener],
             threads=THREADS,
             connection_limit=400,
             max_request_body_size=LARGEST_REQUEST,
             clear_untrusted_proxy_headers=False,  # the guard reads them, and only from a trusted proxy
             ident="cpgdash",
         )
-    except (OSError, ValueError) as error:
-        taken = getattr(error, "errno", None) == errno.EADDRINUSE
-        cause = "it is in use, perhaps by another cpgdash" if taken else str(error)
-        raise InputError(
-            f"Cannot listen on {config.host}, port {config.port}: {cause}. Choose another with --host or --port."
-        ) from error
-    host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-        config.host, f"[{config.host}]" if ":" in config.host else config.host
-    )
-    address = f"http://{host}:{getattr(server, 'effective_port', config.port)}{config.prefix}"
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    dispatcher.start()
-    print(f"cpgdash is at {address} and keeps its data in {config.home}. Ctrl-C stops it.", flush=True)
-    if browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    with closing(dispatcher):
+        address = _address(config, listener.getsockname()[1])
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        dispatcher.start()
+        print(f"cpgdash is at {address} and keeps its data in {config.home}. Ctrl-C stops it.", flush=True)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.run()

@@ -42,7 +42,7 @@ class Client(requests.Session):
     def callbacks(self):
         return [entry for entry in self.get("/_dash-dependencies").json() if not entry["clientside_function"]]
 
-    def body(self, callback, value, *, ids=lambda pattern: pattern, changed=0):
+    def body(self, callback, value, *, ids=lambda pattern: pattern):
         """`value(id, property)` gives each input and state; `ids(pattern)` what a pattern stands for."""
 
         def filled(part, with_value):
@@ -55,13 +55,12 @@ class Client(requests.Session):
 
         inputs, state = ([filled(part, True) for part in callback[role]] for role in ("inputs", "state"))
         outputs = [filled(part, False) for part in outputs_of(callback)]
-        trigger = inputs[changed][:1] if isinstance(inputs[changed], list) else [inputs[changed]]
         return {
             "output": callback["output"],
             "outputs": outputs if callback["output"].startswith("..") or not outputs else outputs[0],
             "inputs": inputs,
             "state": state,
-            "changedPropIds": [f"{spelled(part['id'])}.{part['property']}" for part in trigger],
+            "changedPropIds": [f"{spelled(part['id'])}.{part['property']}" for part in inputs[:1] if "id" in part],
         }
 
     def call(self, body):

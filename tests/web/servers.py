@@ -72,7 +72,7 @@ class Server(Command):
 
     def __init__(self, folder, **config):
         super().__init__(folder, ["serve", "--no-browser"], **{"port": 0} | config)
-        self.home = open_home(folder, redis=config.get("redis"))
+        self.home = open_home(folder, **config)
 
     def start(self):
         super().start()

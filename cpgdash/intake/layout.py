@@ -166,13 +166,15 @@ def _unlike_methylation(
     measured = present.any(axis=0) & (top <= 100.5)
     fractional = measured & ~whole
     usual = beside_values or 2 * measured.sum() >= present.any(axis=0).sum() or fractional.any()
-    ceiling = 1.5 if beside_values or (fractional.any() and top[fractional].max() <= 1.5) else 100.5
+    among_betas = beside_values or (fractional.any() and top[fractional].max() <= 1.5)
+    # Percentages can be whole numbers, and one wild value among them is a bad cell, not a reason to drop the sample.
+    large = top > 1.5 if among_betas else 2 * (numbers > 100.5).sum(axis=0) > present.sum(axis=0)
     unnamed = np.array([not header[column] or header[column] in ("X", "V1", "...1") for column in columns], bool)
     counting = whole & present.all(axis=0) & (np.diff(numbers, axis=0) == 1).all(axis=0)
     counting &= (len(values) > 3) | (unnamed & any(header))
     verdicts = {
         "empty": unnamed & ~(present | text).any(axis=0) & any(header),
-        "whole numbers, unlike the values": whole & (top > ceiling) & usual,
+        "whole numbers, unlike the values": whole & large & usual,
         "row numbers": counting,
         "text": whole & (text.sum(axis=0) > present.sum(axis=0)),
     }

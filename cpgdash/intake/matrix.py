@@ -59,7 +59,7 @@ def import_matrix(
     report(0.95, stage="Checking")
     checksum, summary = summarise(np.load(folder / folders.BETAS, mmap_mode="r"), probes, samples, threads=threads)
     columns = tidy_columns(columns, changes, merge=options.merge_labels)
-    summary.files, summary.changes = [part.report for part in parts], changes
+    summary.files, summary.changes, summary.options = [part.report for part in parts], changes, options
     altered = [own.altered() for own in {id(part.probes): part.probes for part in parts}.values() if own.changes]
     folders.describe(folder, probes, samples, columns, checksum, summary, altered)
 

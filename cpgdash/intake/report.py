@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from cpgdash.errors import counted, listed
-from cpgdash.intake.options import ORIENTATIONS, VALUE_TYPES
+from cpgdash.intake.options import ORIENTATIONS, VALUE_TYPES, ImportOptions
 
 MOST_NAMES = 200
 Action = Literal["dropped", "merged", "renamed", "blanked", "clipped"]
@@ -99,6 +99,7 @@ class ImportReport(BaseModel):
     notes: list[str] = []
     preview: Preview = Preview()
     sheet: SheetReport | None = None
+    options: ImportOptions = ImportOptions()  # as the matrix was read
 
     def lines(self) -> list[str]:
         """The report in sentences, without the preview."""

@@ -132,8 +132,9 @@ def _refuse_mixture(table: Table, spread: Spread, scale: str) -> None:
     if scale == "beta" or len(table.probes) < 30:
         return
     if len(odd := np.flatnonzero((spread.low >= 0) & (spread.high <= 1) & (spread.high > 0))):
+        names = listed(table.samples[column] for column in odd.tolist())
         raise Ambiguous(
-            f"Most of {table.name} holds {VALUE_TYPES[scale]}, but {listed(table.samples[at] for at in odd.tolist())} lie "
+            f"Most of {table.name} holds {VALUE_TYPES[scale]}, but {names} lie "
             "within 0 to 1, like betas. Bring all columns to one scale, unless they already are.",
             option="values",
             choices={scale: VALUE_TYPES[scale]},

@@ -184,7 +184,7 @@ def scan(
     strict: bool,
     values: NDArray,
     labels: NDArray,
-) -> tuple[int | np.int64, ...]:
+) -> tuple[Any, ...]:
     """Read lines from `start` up to the end, or to one that is a comment, too short or (if `strict`) faulty.
 
     Column c goes to `values[:, slots[c]]`, or as a line of `labels`, or nowhere. Slots from `first_p` on hold

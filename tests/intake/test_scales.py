@@ -54,6 +54,13 @@ def test_expression_and_counts_are_refused_as_that(betas, read, draw, words):
         read(pd.DataFrame(draw(np.random.default_rng(0), betas.shape), betas.index, betas.columns).to_csv())
 
 
+def test_a_wild_value_among_whole_percentages_does_not_drop_its_sample(betas, read):
+    percentages = (100 * betas).round()
+    percentages.iloc[5, 1] = 999
+    with pytest.raises(InputError, match="sample 'P-02' holds 999"):
+        read(percentages.to_csv())
+
+
 def test_gene_ids_give_away_centred_expression(betas, read):
     with pytest.raises(InputError, match="look like expression"):
         read((8 * betas - 4).set_axis([f"ENSG{gene:011d}" for gene in range(40)]).to_csv())

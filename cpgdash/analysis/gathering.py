@@ -14,11 +14,11 @@ from cpgdash.analysis import checks
 from cpgdash.analysis.headline import headline, is_held_out, metric_of
 from cpgdash.analysis.plan import RESULT, Plan
 from cpgdash.analysis.pool import Pool
-from cpgdash.analysis.result import BETAS, PANEL, Result
+from cpgdash.analysis.result import BETAS, PANEL, SOURCE, Result
 from cpgdash.analysis.robustness import robustness
 from cpgdash.evaluation.metrics import calls, model_scores
 from cpgdash.evaluation.stability import selection_frequencies, stability_index
-from cpgdash.intake import to_csv
+from cpgdash.intake import Dataset, to_csv
 from cpgdash.models import MODELS
 from cpgdash.values import imputed
 
@@ -105,6 +105,16 @@ def _fold_panels(plan: Plan, pool: Pool) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["repeat", "fold", "cpg"])
 
 
+def _source(dataset: Dataset) -> dict[str, Any]:
+    """What a report and a replay need of the dataset, besides its matrix."""
+    samples = dataset.samples
+    return {
+        "files": [file.name for file in dataset.report.files],
+        "options": dataset.report.options.model_dump(mode="json"),
+        "sheet": {"ids": list(samples.index), "columns": samples.to_dict("list"), "id_name": samples.index.name},
+    }
+
+
 def gather(plan: Plan) -> Result:
     """Write the result files; `result.json` comes last, so a folder that has one has them all."""
     study, final, folder = plan.study, plan.load(plan.units[0]), plan.folder
@@ -125,5 +135,6 @@ def gather(plan: Plan) -> Result:
         np.save(handle, betas)
     storage.write_text(folder / "predictions.csv", to_csv(pool.table(study, plan.settings.models.compare[0])))
     storage.write_text(folder / "fold_panels.csv", to_csv(_fold_panels(plan, pool)))
+    storage.write_json(folder / SOURCE, _source(plan.dataset))
     storage.write_json(folder / RESULT, _summary(plan, pool, final, betas), indent=1)
     return Result(folder)

@@ -22,6 +22,7 @@ from cpgdash.training import Context, Training
 
 PANEL = "panel.json"
 BETAS = "panel_betas.npy"
+SOURCE = "source.json"
 
 
 class Result:
@@ -93,6 +94,11 @@ class Result:
     def betas(self) -> pd.DataFrame:
         """The study's samples by the panel's CpGs, as imported."""
         return pd.DataFrame(np.load(self.folder / BETAS), index=self.study.ids, columns=self.panel)
+
+    @cached_property
+    def source(self) -> dict[str, Any]:
+        """The matrix's `files` and import `options`, and the `sheet` as the arguments of `sample_table`."""
+        return storage.read_json(self.folder / SOURCE)
 
     @cached_property
     def frozen(self) -> panels.Panel:

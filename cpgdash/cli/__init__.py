@@ -8,6 +8,8 @@ from cpgdash.cli.annotate import annotate
 from cpgdash.cli.backup import backup
 from cpgdash.cli.inspect import inspect
 from cpgdash.cli.predict import predict
+from cpgdash.cli.replay import replay
+from cpgdash.cli.report import report
 from cpgdash.cli.run import run
 from cpgdash.cli.serve import serve
 from cpgdash.cli.simulate import simulate
@@ -32,6 +34,8 @@ app.command()(serve)
 app.command()(inspect)
 app.command()(run)
 app.command()(predict)
+app.command()(report)
+app.command()(replay)
 app.command()(annotate)
 app.command()(simulate)
 app.command()(backup)

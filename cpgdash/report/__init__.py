@@ -1,1 +1,1 @@
-"""A run as files to hand on."""
+"""What leaves the dashboard: the report, the bundle and its replay, and the presentation."""

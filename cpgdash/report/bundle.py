@@ -1,0 +1,91 @@
+"""The bundle: a zip with all that a reviewer needs to read a run and, given the matrix, to compute it again."""
+
+import json
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pandas as pd
+
+from cpgdash import storage
+from cpgdash.analysis import Result, tables
+from cpgdash.analysis.plan import RESULT, SETTINGS
+from cpgdash.analysis.result import PANEL, SOURCE
+from cpgdash.intake import to_csv
+from cpgdash.report.document import report_page
+from cpgdash.report.dossier import STATUS_WORDS, Dossier
+from cpgdash.report.methods import methods_paragraph
+from cpgdash.report.pages import render
+
+FOLDS, PREDICTIONS, FOLD_PANELS = "folds.csv", "predictions.csv", "fold_panels.csv"
+
+
+def _json(document: Mapping[str, Any]) -> str:
+    return json.dumps({"format": storage.FORMAT, **document}, indent=1)
+
+
+def _folds(result: Result) -> pd.DataFrame:
+    """Who was tested in each fold. A bootstrap's draws are listed too; otherwise all unrelated samples trained."""
+    rows = [
+        (unit.kind, unit.repeat, unit.fold, result.study.ids[sample], role)
+        for unit in result.units
+        for role, samples in (("test", unit.test), ("drawn", unit.drawn))
+        for sample in samples
+    ]
+    return pd.DataFrame(rows, columns=["kind", "repeat", "fold", "sample", "role"])
+
+
+def _predictions(result: Result) -> pd.DataFrame:
+    primary = result.summary["primary"]
+    table, scores = result.pool.table(result.study, primary), result.pool.scores(primary)
+    return table.assign(**{f"probability_{name}": scores[:, code] for code, name in enumerate(result.study.classes)})
+
+
+def computed_files(result: Result) -> dict[str, str]:
+    """The files that follow from the inputs and the settings alone: what a replay computes again."""
+    inputs = result.summary["inputs"]
+    placeless = inputs | {"annotation": inputs["annotation"] | {"folder": None}}
+    return {
+        RESULT: _json(result.summary | {"inputs": placeless}),
+        PANEL: result.frozen.to_json(),
+        FOLDS: to_csv(_folds(result)),
+        FOLD_PANELS: (result.folder / FOLD_PANELS).read_bytes().decode(),
+        PREDICTIONS: to_csv(_predictions(result)),
+    }
+
+
+def _tables(dossier: Dossier) -> dict[str, pd.DataFrame]:
+    result = dossier.result
+    checks = [(check.title, STATUS_WORDS[check.status], check.verdict) for check in dossier.checks]
+    return {
+        "panel": tables.panel_table(result, dossier.annotation),
+        "models": tables.model_table(result),
+        **({} if result.study.numeric else {"classes": tables.class_table(result)}),
+        "checks": pd.DataFrame(checks, columns=["Check", "Status", "Verdict"]),
+        "substitutes": tables.substitute_table(result),
+        "order_sheet": tables.result_order_sheet(result, dossier.annotation).table,
+        "settings": tables.settings_table(result.settings),
+        "samples": dossier.without_matrix.samples.reset_index(allow_duplicates=True),
+    }
+
+
+def bundle(dossier: Dossier, drawings: Mapping[str, str]) -> bytes:
+    """`drawings` are the figures as SVG, by name. It takes a browser to draw them, so the caller brings them."""
+    result = dossier.result
+    drawn = [exhibit for exhibit in dossier.exhibits if exhibit.name in drawings]
+    files = {
+        "README.txt": render("bundle.txt", dossier=dossier, drawn=drawn),
+        "report.html": report_page(dossier),
+        "methods.txt": methods_paragraph(dossier) + "\n",
+        **computed_files(result),
+        SETTINGS: (result.folder / SETTINGS).read_bytes().decode(),
+        SOURCE: _json(result.source),
+        **{f"tables/{name}.csv": to_csv(table) for name, table in _tables(dossier).items()},
+        **{f"figures/{exhibit.name}.svg": drawings[exhibit.name] for exhibit in drawn},
+    }
+    content = BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()

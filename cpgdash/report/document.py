@@ -1,0 +1,68 @@
+"""The report: one HTML file that opens offline and prints."""
+
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from cpgdash.analysis import Result, tables
+from cpgdash.report.dossier import Dossier
+from cpgdash.report.methods import methods_paragraph
+from cpgdash.report.pages import render, sized_figures
+
+# The sections that each topic's figures go to. A check's picture goes with the checks.
+_SECTIONS = {"accuracy": "accuracy", "panel": "panel", "clusters": "panel", "size": "size", "wet_lab": "size"}
+_FACTS = 6  # the panel table's columns that are not betas
+_MOST_BESIDE_FACTS = 3
+
+
+def _panel_tables(dossier: Dossier) -> list[pd.DataFrame]:
+    """Many classes get tables of their own, so that each fits the paper."""
+    table = tables.panel_table(dossier.result, dossier.annotation)
+    table[tables.CHOSEN] = table[tables.CHOSEN].map("{:.0%}".format)
+    for heading in table.columns[_FACTS:]:
+        table[heading] = table[heading].map("{:.2f}".format, na_action="ignore").fillna("")
+    levels = list(table.columns[_FACTS:])
+    if len(levels) <= _MOST_BESIDE_FACTS:
+        return [table]
+    return [table.iloc[:, :_FACTS], *(table[["CpG", *levels[at : at + 7]]] for at in range(0, len(levels), 7))]
+
+
+def _figures_by_section(dossier: Dossier) -> dict[str, list[tuple[int, Any]]]:
+    """Numbered in reading order; the wide ones come last in their section, so that they leave no gap."""
+    sections: dict[str, list[tuple[int, Any]]] = {name: [] for name in ("accuracy", "panel", "checks", "size", "other")}
+    homes = [("checks" if one.check else _SECTIONS.get(one.topic, "other"), one) for one in dossier.exhibits]
+    homes.sort(key=lambda home: (list(sections).index(home[0]), home[1].wide))
+    for number, (section, exhibit) in enumerate(homes, 1):
+        sections[section].append((number, exhibit))
+    return sections
+
+
+def _provenance(result: Result) -> dict[str, str]:
+    inputs = result.summary["inputs"]
+    return {
+        "Seed": str(result.settings.validation.seed),
+        "Matrix checksum": inputs["matrix"],
+        "Sample sheet checksum": inputs["sample sheet"],
+        "Software": ", ".join(f"{name} {version}" for name, version in result.summary["versions"].items()),
+    }
+
+
+def report_page(dossier: Dossier) -> str:
+    result = dossier.result
+    return render(
+        "report.html",
+        title=dossier.name,
+        dossier=dossier,
+        summary=result.summary,
+        today=date.today().isoformat(),
+        methods=methods_paragraph(dossier),
+        sections=_figures_by_section(dossier),
+        figures=sized_figures(dossier),
+        models=tables.model_table(result),
+        classes=None if result.study.numeric else tables.class_table(result),
+        panel_tables=_panel_tables(dossier),
+        formula=result.frozen.formula,
+        settings=tables.settings_table(result.settings, changed_only=True),
+        provenance=_provenance(result),
+    )

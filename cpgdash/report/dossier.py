@@ -1,0 +1,64 @@
+"""Everything that is known about a finished run, wherever it was made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cpgdash.analysis import Check, Result
+from cpgdash.analysis.checks import later
+from cpgdash.analysis.elsewhere import Trial
+from cpgdash.annotation import Annotation
+from cpgdash.figures.catalogue import Exhibit, exhibits
+from cpgdash.figures.trials import trial_exhibits
+from cpgdash.intake.dataset import Dataset, sample_table
+
+STATUS_WORDS = {"pass": "Passed", "warn": "In doubt", "fail": "Failed", "open": "Not tested"}
+
+
+@dataclass(frozen=True)
+class Dossier:
+    name: str
+    result: Result
+    annotation: Annotation
+    checks: Sequence[Check]
+    trials: Sequence[Trial] = ()  # on other datasets
+    sealed_trial: Trial | None = None  # if the hold-out was opened for this run
+    dataset_name: str = ""
+    credit: str = ""  # what has to be said wherever this dataset is shown
+
+    @cached_property
+    def without_matrix(self) -> Dataset:
+        """The run's sample sheet, which gives each class its colour."""
+        samples = sample_table(**self.result.source["sheet"])
+        return Dataset(np.empty((0, len(samples)), np.float32), pd.Index([], dtype=str), samples)
+
+    @cached_property
+    def exhibits(self) -> list[Exhibit]:
+        elsewhere = [(f"{trial['dataset']} ({trial['target']})", trial) for trial in self.trials]
+        sealed = [("Sealed hold-out", self.sealed_trial)] if self.sealed_trial else []
+        return [
+            *exhibits(self.result, self.without_matrix),
+            *trial_exhibits(self.result, elsewhere, check="elsewhere"),
+            *trial_exhibits(self.result, sealed, check="tuned"),
+        ]
+
+
+def standalone(result: Result, annotation: Annotation) -> Dossier:
+    """A run made outside the dashboard, where nobody counts the other runs that were tried."""
+    tuned = later.not_tuned("", tried=1, sealed=0, openings=[])
+    unknown = "Not known: outside the dashboard, other runs on this dataset and outcome are not counted."
+    checks = [
+        *(Check(**check) for check in result.summary["checks"]),
+        later.holds_elsewhere([]),
+        Check(tuned.name, tuned.title, "open", unknown),
+    ]
+    files = ", ".join(result.source["files"][:3]) + ", …" * (len(result.source["files"]) > 3)
+    return Dossier(f"A CpG panel for {result.study.target}", result, annotation, checks, dataset_name=files)
+
+
+def check_data(result: Result, name: str) -> dict[str, Any]:
+    return next(check["data"] for check in result.summary["checks"] if check["name"] == name)

@@ -1,0 +1,155 @@
+"""The methods paragraph. It is written from the settings as they were used and from the units that were run."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from cpgdash.analysis import Result
+from cpgdash.errors import counted, listed
+from cpgdash.filtering.masks import LABELS
+from cpgdash.filtering.settings import BOOTSTRAP_TESTS, TEST_NAMES
+from cpgdash.models import MODELS
+from cpgdash.report.dossier import Dossier, check_data
+from cpgdash.report.selection_methods import selection_sentences
+
+
+def _joined(parts: Iterable[str]) -> str:
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _outcome(result: Result) -> str:
+    study = result.study
+    if study.numeric:
+        return f"the number '{study.target}' ({study.outcome.min():.4g} to {study.outcome.max():.4g})"
+    sizes = zip(study.classes, np.bincount(study.outcome), strict=True)
+    return f"'{study.target}' ({'; '.join(f'{name}, n = {size:,}' for name, size in sizes)})"
+
+
+def _samples(result: Result) -> Iterator[str]:
+    summary, asked = result.summary, result.settings.study
+    yield (
+        f"Methylation at {counted(summary['cpgs'], 'probe')} in {counted(summary['samples'], 'sample')} from "
+        f"{counted(summary['subjects'], 'subject')} was used to predict {_outcome(result)}."
+    )
+    for column, values in asked.include.items():
+        yield f"Only samples with {listed(values, most=20)} in '{column}' were eligible."
+    if asked.exclude:
+        yield f"The analyst excluded {counted(len(asked.exclude), 'sample')}."
+    if asked.time_points:
+        yield (
+            f"The outcome was derived from the number of CpGs whose beta changed by at least {asked.least_change:g} "
+            f"between {_joined(asked.time_points)}, and predicted from the earlier sample."
+        )
+    if asked.cuts:
+        yield f"Classes were formed by cutting at {_joined(f'{cut:g}' for cut in sorted(asked.cuts))}."
+    for name, merged in ({} if "merge" in asked.idle() or result.study.numeric else asked.merge).items():
+        yield f"The class '{name}' merges {listed(merged, most=20)}."
+    if sealed := summary["inputs"]["sealed samples"]:
+        yield f"A hold-out of {counted(len(sealed), 'sample')} was sealed beforehand and took no part in the run."
+    scale = "M-values" if result.settings.selection.scale == "m" else "betas"
+    yield f"Values were analysed as {scale}, and missing ones replaced by the CpG's median in the training samples."
+    if result.settings.filter.correct_chips:
+        yield "Chip effects were estimated from a control DNA and removed; the frozen formula takes uncorrected values."
+
+
+def _ranking(result: Result) -> str:
+    used = result.settings.filter
+    if used.test == "none":
+        return "No statistical test was applied."
+    test = f"test: {TEST_NAMES[used.test]}" + f", {used.resamples:,} resamples" * (used.test in BOOTSTRAP_TESTS)
+    adjustment = "Benjamini-Hochberg" if used.adjustment == "bh" else "Benjamini-Yekutieli"
+    kept = {
+        "top": f"up to {used.top:,} of the strongest",
+        "percent": f"the strongest {used.percent:g}% of each comparison",
+        "p": f"those with p ≤ {used.max_p:g}",
+        "q": f"those with {adjustment} q ≤ {used.max_q:g}",
+    }
+    return f"CpGs were ranked ({test}), and {kept[used.keep]} were kept."
+
+
+def _filter(result: Result) -> Iterator[str]:
+    used, funnel = result.settings.filter, result.summary["funnel"]
+    steps = {label for label, _ in funnel}
+    dropped = {
+        "were not CpG probes": LABELS["non_cg"] in steps,
+        "lay on a sex chromosome": LABELS["sex"] in steps,
+        "were known to cross-react": LABELS["cross_reactive"] in steps,
+        "were known to be affected by a SNP": LABELS["snp"] in steps,
+        f"were among {len(result.settings.selection.banned):,} banned by the analyst": result.settings.selection.banned,
+        f"were missing in more than {100 * used.max_missing:g}% of the training samples": used.max_missing < 1,
+        f"had a Scaled CV below {used.min_scaled_cv:g}": used.scaled_cv,
+        f"differed by less than {used.min_difference:g} in beta": used.min_difference,
+    }
+    flat = f"had a standard deviation of beta below {used.min_spread:g}" if used.min_spread else "were constant"
+    reasons = ", ".join(reason for reason, applied in dropped.items() if applied)
+    yield f"Probes were dropped if they {f'{reasons} or ' if reasons else ''}{flat}."
+    yield _ranking(result)
+    yield f"This left {counted(funnel[-1][1], 'candidate')} for the final panel."
+
+
+def _scheme(result: Result) -> str:
+    used, units = result.settings.validation, result.pool.units
+    repeats = len({unit.repeat for unit in units})
+    if used.fold_columns:
+        return f"cross-validation on the {len(units):,} folds given in {listed(used.fold_columns, most=20)}"
+    if used.scheme == "hold_out":
+        marked = f"those with '{used.hold_out_value}' in '{used.hold_out_column}'"
+        how = marked if used.hold_out_column else "drawn at random, stratified by the outcome"
+        return f"one hold-out of {counted(len(units[0].test), 'sample')} ({how})"
+    if used.scheme == "leave_one_out":
+        return f"leaving out each of the {len(units):,} subjects in turn"
+    if used.scheme == "bootstrap":
+        return f"the .632+ bootstrap on {counted(len(units), 'resample')} of the subjects"
+    times = "run once" if repeats == 1 else f"repeated {repeats} times"
+    return f"stratified {len(units) // repeats}-fold cross-validation, {times}"
+
+
+def _validation(result: Result) -> Iterator[str]:
+    settings, summary = result.settings, result.summary
+    measure = "The mean absolute error" if result.study.numeric else "Balanced accuracy"
+    yield f"{measure} was estimated by {_scheme(result)}."
+    if summary["subjects"] < summary["samples"]:
+        yield "No sample of a tested subject was used in training."
+    steps = "Imputation and fitting" if settings.selection.panel else "Imputation, filtering, selection and fitting"
+    if len(result.trained_on) < len(result.study):
+        yield f"{steps} used only the {len(result.trained_on):,} training samples, and their panel is the one reported."
+    else:
+        yield f"{steps} were repeated within each training set, and once on all samples for the reported panel."
+    if not summary["held_out"]:
+        yield "CpGs given by the analyst may have been picked on these same samples, so the estimate is optimistic."
+    primary, *others = (MODELS[name].label for name in settings.models.compare)
+    compared = f"; also fitted on the same panels: {_joined(others)}" if others else ""
+    yield f"The headline model ({primary}) was fixed before the run{compared}."
+    stretched = ", stretched on the favourable side to allow for resampling" * (len(result.pool.units) > 1)
+    kind = "Student's on the log scale" if result.study.numeric else "Wilson's"
+    yield f"The 95% interval is {kind} and counts subjects{stretched}."
+
+
+def _further_tests(dossier: Dossier) -> Iterator[str]:
+    result = dossier.result
+    if chance := check_data(result, "chance"):
+        yield (
+            f"One round of the whole procedure was repeated on {counted(chance['permutations'], 'permutation')} of the "
+            f"outcome (p = {chance['p']:.2g})."
+        )
+    if batches := sum(unit.kind == "batch" for unit in result.units):
+        yield f"It was also tested with whole batches ('{result.settings.study.batch}') left out, in {batches} folds."
+    if dossier.trials:
+        yield f"The frozen formula was applied, without refitting, to {listed(t['dataset'] for t in dossier.trials)}."
+    if dossier.sealed_trial:
+        yield "The sealed hold-out was then opened and scored with the frozen formula."
+
+
+def methods_paragraph(dossier: Dossier) -> str:
+    result, summary = dossier.result, dossier.result.summary
+    sentences = [
+        *_samples(result),
+        *(() if result.settings.selection.panel else _filter(result)),
+        *selection_sentences(result),
+        *_validation(result),
+        *_further_tests(dossier),
+        summary["inputs"]["annotation"]["summary"],
+        f"The analysis used cpgdash {summary['versions']['cpgdash']} with seed {result.settings.validation.seed}.",
+    ]
+    return " ".join(sentences)

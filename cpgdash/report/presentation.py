@@ -1,0 +1,92 @@
+"""The presentation: slides that can be shown to anyone.
+
+A deck holds no sample id and no column of the sheet but the outcome, and its samples are in a random order. Of the
+checks it holds only title and status, because a verdict may name a sample or a batch.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cpgdash.analysis import tables
+from cpgdash.analysis.headline import ends, figure
+from cpgdash.evaluation.structure import principal_components
+from cpgdash.figures.colouring import Colouring, by_outcome
+from cpgdash.figures.heatmap import heatmap, thinning
+from cpgdash.figures.panel import CHOSEN_TO_SEPARATE
+from cpgdash.figures.pca import pca
+from cpgdash.figures.values import in_thirds
+from cpgdash.report.dossier import Dossier
+from cpgdash.report.pages import portable, render
+from cpgdash.values import BETA_FLOOR
+
+Deck = dict[str, Any]
+
+
+def _figure_slides(dossier: Dossier, outcome: Colouring) -> list[dict[str, Any]]:
+    result = dossier.result
+    order = np.random.default_rng().permutation(len(result.study))  # unseeded: nobody may be able to undo it
+    betas, outcome = result.betas.to_numpy()[order].round(2), outcome.of(order)
+    bars = [exhibit for exhibit in dossier.exhibits if exhibit.name in ("scores", "sensitivity")]
+    slides = [(exhibit.name, exhibit.title, exhibit.caption, exhibit.figure) for exhibit in bars]
+    columns = f"Each column is a sample, and the tree joins similar ones.{thinning(*betas.shape)} {CHOSEN_TO_SEPARATE}"
+    points = f"Each point is a sample, and close points have similar betas on the panel. {CHOSEN_TO_SEPARATE}"
+    slides += [
+        ("heatmap", "Dendrogram and heatmap", columns, heatmap(betas, result.panel, [outcome])),
+        ("pca", "Principal components", points, pca(principal_components(betas), outcome)),
+    ]
+    return [
+        {"name": name, "title": title, "caption": caption, "figure": portable(plot)}
+        for name, title, caption, plot in slides
+    ]
+
+
+def _groups(betas: pd.DataFrame, groups: Colouring) -> list[dict[str, Any]]:
+    """Per class, and in it per CpG: the quartiles of beta, or None where nothing was measured."""
+    found = []
+    for name, colour in (groups.colours or {}).items():
+        if (members := groups.values == name).any():
+            quartiles = betas[members].astype(float).quantile([0.25, 0.5, 0.75]).round(2).to_numpy().T
+            levels = [None if np.isnan(own).any() else own.tolist() for own in quartiles]
+            found.append({"name": name, "colour": colour, "samples": int(members.sum()), "levels": levels})
+    return found
+
+
+def _cpgs(dossier: Dossier) -> list[dict[str, Any]]:
+    table = tables.panel_table(dossier.result, dossier.annotation).iloc[:, :6]
+    return table.set_axis(["probe", "gene", "position", "island", "flags", "chosen"], axis=1).to_dict("records")
+
+
+def overview(dossier: Dossier) -> dict[str, Any]:
+    """The result in a few words and numbers: the first slide, and a card in the gallery."""
+    result, summary, numeric = dossier.result, dossier.result.summary, dossier.result.study.numeric
+    measure = f"average error in {summary['target']}" if numeric else "balanced accuracy"
+    return {
+        **{key: summary[key] for key in ("headline", "target", "samples", "subjects", "held_out")},
+        "size": len(result.panel),
+        "score": figure(result.score["estimate"], numeric=numeric),
+        "interval": ends(result.score, numeric=numeric),
+        "measure": measure if summary["held_out"] else f"{measure}, not held out",
+        "checks": [{"title": check.title, "status": check.status} for check in dossier.checks],
+        "credit": dossier.credit,
+    }
+
+
+def deck(dossier: Dossier) -> Deck:
+    """All that the presentation shows, as JSON. It outlives the run."""
+    result, study = dossier.result, dossier.result.study
+    outcome = by_outcome(study, dossier.without_matrix)
+    return {
+        "overview": overview(dossier),
+        "slides": _figure_slides(dossier, outcome),
+        "cpgs": _cpgs(dossier),
+        "groups": _groups(result.betas, in_thirds(outcome) if study.numeric else outcome),
+        "panel": result.frozen.model_dump(mode="json", exclude={"formula"}),
+        "range": [float(study.outcome.min()), float(study.outcome.max())] if study.numeric else None,
+        "beta_floor": BETA_FLOOR,
+    }
+
+
+def presentation_page(shown: Deck, *, name: str, notes: str = "") -> str:
+    return render("presentation.html", title=name, notes=notes, deck=shown, **shown)

@@ -17,8 +17,8 @@
     for (let fold = box(name)?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   }
 
-  function dress(form, name, { hidden = false, note = null, error = null, disabled = false, data }) {
-    change({ form, box: name }, { hidden });
+  function dress(form, name, { hidden = false, tag = null, note = null, error = null, disabled = false, data }) {
+    change({ form, box: name }, { hidden, "data-tag": tag });
     change({ form, note: name }, { children: note });
     const props = { error, disabled, ...(data && { data }) };
     if ((change({ form, input: name }, props) || change({ form, tick: name }, props)) && error) unfold(name);

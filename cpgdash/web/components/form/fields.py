@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from cpgdash.fields import Section
 from cpgdash.web.components.form.entries import Kind, entry_of, hints, kind_of, own_choices
 
-# By field or box: any of "hidden", "note", "error", "disabled" and "data" (its choices).
+# By field or box: any of "hidden", "tag" (a word beside its label), "note", "error", "disabled" and "data" (its choices).
 Marks = dict[str, dict[str, Any]]
 ORDER = ["label", "input", "error", "description"]
 
@@ -88,7 +88,7 @@ class Form:
         if kind == "choices":
             return dmc.MultiSelect(hidePickedOptions=True, **props)
         clear = {"clearable": info.default is None, "clearButtonProps": {"aria-label": f"Clear {info.title}"}}
-        return dmc.Select(allowDeselect=False, placeholder="None" if info.default is None else "", **clear, **props)
+        return dmc.Select(allowDeselect=False, placeholder="Not set" if info.default is None else "", **clear, **props)
 
     def field(self, name: str, info: FieldInfo) -> Component:
         self.entries.setdefault(name, entry_of(info, info.default, offered=name in self.offers))

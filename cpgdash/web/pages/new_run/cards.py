@@ -107,7 +107,7 @@ def whole_form(entries: Mapping[str, Any], samples: pd.DataFrame) -> Component:
     validation = card(*_section(form, "validation"), title="Validation", description=description)
     rest = html.Div([_selection(form), dmc.Stack([validation, _models(form)], gap="lg")], className="halves")
     cards = [html.Div(id="new-run-adjusted"), _study(form, samples), _filter(form), rest, _bar(form)]
-    form.entries[MERGE] = None  # its rows hold the entries
+    form.entries[MERGE] = None  # as the browser reports the frame around its rows
     plumbing = [
         *form.stores(),
         dcc.Store(id="new-run-asked", data=form.entries),

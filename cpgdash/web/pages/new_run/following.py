@@ -1,5 +1,6 @@
 """The answer to every change in the form."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,6 +28,7 @@ OUTPUTS = preview.OUTPUTS | {
     "shown": Output("new-run-shown", "data"),
     "polls": Output("new-run-poll", "max_intervals"),
 }
+_DRAWN = ("study", "funnel", "volcano")  # only made when they change
 
 
 def _error(problem: InputError | None) -> dict[str, str]:
@@ -34,17 +36,23 @@ def _error(problem: InputError | None) -> dict[str, str]:
 
 
 class _Answer:
-    """`shown` names what the browser has drawn already, so that a slow figure is drawn only when it changes."""
+    """`shown` tells what the browser has already. Sending it again would cost time on both sides."""
 
     def __init__(self, dataset: StoredDataset, shown: Mapping[str, str]) -> None:
         self.dataset, self.shown = dataset, dict(shown)
-        self.parts: dict[str, Any] = dict.fromkeys(OUTPUTS, no_update)
+        self.parts: dict[str, Any] = {}
         self.errors: dict[str, str] = {}
         self.candidates: int | None = None
 
     def _is_new(self, part: str, key: object) -> bool:
-        before, self.shown[part] = self.shown.get(part), str(key)
-        return before != str(key)
+        before, self.shown[part] = self.shown.get(part), hashlib.sha256(repr(key).encode()).hexdigest()
+        return before != self.shown[part]
+
+    def news(self) -> dict[str, Any]:
+        """A value for each of `OUTPUTS`."""
+        fresh = {part: value for part, value in self.parts.items() if part in _DRAWN or self._is_new(part, value)}
+        unchanged = dict.fromkeys(OUTPUTS, no_update) | {"presets": [no_update] * len(start.STARTS)}
+        return unchanged | fresh | {"shown": self.shown}
 
     def study(self, found: Review) -> None:
         if self._is_new("study", found.key):
@@ -74,7 +82,6 @@ def follow(
     shown: Mapping[str, str],
     suggested: Mapping[str, str],
 ) -> dict[str, Any]:
-    """A value for each of `OUTPUTS`."""
     samples = dataset.open().samples.iloc[dataset.unsealed_columns()]
     filled, answer = Filled.read(entries, dataset.open().samples), _Answer(dataset, shown)
     found, draft = review(dataset, filled.settings)
@@ -92,10 +99,10 @@ def follow(
             answer.errors = _error(problem)
     if errors := answer.errors:
         answer.parts["verdict"] = launching.stopped(errors)
-    return answer.parts | {
+    answer.parts |= {
         "marks": marks_for(entries, filled, samples, found, errors=errors, suggested=suggested),
         "presets": [str(start.follows(filled, name)).lower() for name in start.STARTS],
         "one_blocked": bool(errors),
         "all_blocked": bool(errors or filled.values["selection.panel"]),
-        "shown": answer.shown,
     }
+    return answer.news()

@@ -62,7 +62,7 @@ def marks_for(
         marks[name]["hidden"] = True
     for name, value in suggested.items():
         if filled.values[name] == value:
-            marks[name]["note"] = "Suggested from the sample sheet."
+            marks[name]["tag"] = "Suggested"
     for name, message in errors.items():
         marks[name]["error"] = message
     _unsupported(marks, filled, review)

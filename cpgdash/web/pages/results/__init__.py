@@ -11,7 +11,19 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.web.components import card, link
 from cpgdash.web.context import query, url
-from cpgdash.web.pages.results import accuracy, clusters, details, downloads, panel, size, training, trust, wet_lab
+from cpgdash.web.pages.results import (
+    accuracy,
+    clusters,
+    details,
+    downloads,
+    handouts,
+    panel,
+    share,
+    size,
+    training,
+    trust,
+    wet_lab,
+)
 from cpgdash.web.pages.results.parts import note, tab_path
 from cpgdash.web.pages.results.verdicts import LOOKS, all_checks, status_mark
 from cpgdash.workspace import DEMOS, StoredRun
@@ -25,6 +37,7 @@ TABS: dict[str, tuple[str, Callable[[StoredRun, Result], Any]]] = {
     "training": ("Training", training.layout),
     "wet-lab": ("Wet lab", wet_lab.layout),
     "details": ("Run details", details.layout),
+    "share": ("Share", share.layout),
 }
 
 
@@ -63,5 +76,5 @@ def layout(run: StoredRun) -> Component:
 
 
 def register(app: Dash) -> None:
-    for tab in (accuracy, panel, clusters, size, trust, training, wet_lab, downloads):
+    for tab in (accuracy, panel, clusters, size, trust, training, wet_lab, downloads, share, handouts):
         tab.register(app)

@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cpgdash import read
+from cpgdash.analysis.checks import later
+from cpgdash.analysis.elsewhere import keep_trial, read_trials, try_elsewhere, try_sealed
+from cpgdash.errors import InputError
+from cpgdash.intake import from_arrays
+from tests.studies import changed, made, quick_run
+
+LABELS = ["a", "b", "c"] * 15
+SMALL = {"selection.max_cpgs": 6, "validation.folds": 3}
+
+
+def cohort(seed, *, effect=3, prefix="t", **columns):
+    dataset = made(LABELS, cpgs=60, effect=effect, seed=seed, **columns)
+    return from_arrays(dataset.betas, dataset.probes, dataset.samples.rename(index=lambda name: prefix + name))
+
+
+OWN = cohort(0, prefix="", patient=np.arange(45), score=[5, 15, 25] * 15)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return quick_run(OWN, SMALL, subject="patient")
+
+
+def tried(result, other, target="label", own=OWN):
+    return try_elsewhere(result, own, other, target, np.arange(len(other.samples)))
+
+
+def test_the_status_follows_how_well_the_panel_does(result):
+    good, weak = tried(result, cohort(1)), tried(result, cohort(1, effect=1.2))
+    wrong = tried(result, changed(cohort(1), label=np.roll(LABELS, 1)))
+    assert [trial["status"] for trial in (good, weak, wrong)] == ["pass", "warn", "fail"]
+    assert weak["finding"].endswith("that falls short of the headline")
+    assert (good["scored"], good["copies"], good["shared"]) == (45, 0, 0)
+
+
+def test_copies_are_left_out_though_renamed_rounded_and_reordered(result):
+    other = cohort(1)
+    other.betas[:, :6] = OWN.betas[:, :6].round(2)
+    other.betas[7, 0] = np.nan
+    trial = tried(result, from_arrays(other.betas[::-1], other.probes[::-1], other.samples))
+    assert (trial["copies"], trial["scored"]) == (6, 39)
+    assert "because the run has seen them: 6 samples" in trial["verdict"]
+    with pytest.raises(InputError, match="already seen every one"):
+        tried(result, OWN)
+
+
+@pytest.mark.parametrize(("other", "shared"), [(cohort(1, prefix=""), 45), (cohort(1, patient=np.arange(40, 85)), 5)])
+def test_a_shared_id_or_patient_is_a_warning(result, other, shared):
+    trial = tried(result, other)
+    assert (trial["status"], trial["shared"]) == ("warn", shared)
+    assert "the run's own patients" in trial["finding"]
+
+
+@pytest.mark.parametrize(
+    ("target", "settings"), [("label", {"study.merge": {"ab": ["a", "b"]}}), ("score", {"study.cuts": [20]})]
+)
+def test_labels_are_merged_or_cut_as_in_the_run(target, settings):
+    trial = tried(quick_run(OWN, SMALL | settings, target=target), cohort(1, score=[5, 15, 25] * 15), target)
+    assert np.sum(trial["scores"]["confusion"], axis=1).tolist() == [30, 15]
+    assert trial["status"] == "pass"
+
+
+def test_a_number_is_judged_by_a_lower_error():
+    own, other = (changed(cohort(seed), label=(100 * cohort(seed).betas[0]).round(1)) for seed in (0, 1))
+    other = replace(other, samples=other.samples.add_prefix("t", axis=0))
+    result = quick_run(own, SMALL)
+    assert tried(result, other, own=own)["status"] == "pass"
+    assert tried(result, replace(other, samples=other.samples[::-1]), own=own)["status"] == "fail"
+
+
+def test_the_sealed_samples_are_held_to_the_runs_conditions():
+    sealed = list(OWN.samples.index[:12])
+    kept = from_arrays(OWN.betas, OWN.probes, OWN.samples.assign(label=[""] * 12 + LABELS[12:]))
+    result = quick_run(kept, SMALL | {"study.include": {"score": ["5", "15"]}})
+    assert try_sealed(result, OWN, sealed)["samples"] == 8
+    with pytest.raises(InputError, match="stays sealed"):
+        try_sealed(result, OWN, sealed[2::3])
+
+
+def test_trials_are_kept_and_the_worst_gives_the_verdict(result, tmp_path):
+    assert later.holds_elsewhere(read_trials(tmp_path)).status == "open"
+    for name, effect in (("Weak", 3), ("Weak", 1.2), ("Good", 3)):
+        keep_trial(tmp_path, tried(result, cohort(1, effect=effect)), dataset=name, dataset_id=name)
+    check = later.holds_elsewhere(read_trials(tmp_path))
+    assert check.status == "warn"
+    assert check.verdict.startswith("In 'Weak', the weakest of 2 tests, on 45 samples")
+
+
+@pytest.mark.parametrize(
+    ("count", "sealed", "opened", "status", "words"),
+    [
+        (1, 0, "", "pass", "the only run"),
+        (5, 0, "", "warn", "5 runs were tried"),
+        (2, 9, "y", "open", "not been opened for this run, but was for 1 other"),
+        (9, 9, "x", "pass", "in the sealed hold-out, it held"),
+        (2, 9, "xy", "warn", "also opened for 1 other run"),
+    ],
+)
+def test_tuning_is_judged_by_runs_tried_and_openings(count, sealed, opened, status, words):
+    openings = [{"run": run, "outcome": {"status": "pass", "finding": "it held"}} for run in opened]
+    check = later.not_tuned("x", tried=count, sealed=sealed, openings=openings)
+    assert (check.status, words in check.verdict) == (status, True)
+
+
+def real(shared, name):
+    return read(shared / "data" / name / "betas.csv.gz", samples=shared / "data" / name / "samples.csv")
+
+
+def test_a_glioma_panel_from_450k_holds_on_27k(shared):
+    glioma = real(shared, "glioma")
+    result = quick_run(glioma, SMALL | {"study.include": {"hm450": ["Yes"]}}, target="idh_status")
+    trial = tried(result, glioma, "idh_status", own=glioma)
+    print(result.headline, trial["verdict"], trial["status"])
+    assert trial["copies"] == len(result.study)
+    assert trial["scored"] > 150
+    assert trial["scores"]["balanced_accuracy"]["estimate"] > 0.9
+
+
+def test_a_cell_type_panel_meets_an_unseen_class_in_another_cohort(shared):
+    own = real(shared, "cell_types")
+    result = quick_run(own, SMALL | {"selection.max_cpgs": 15}, target="cell_type")
+    trial = tried(result, real(shared, "cell_types_external"), "cell_type", own=own)
+    print(result.headline, trial["verdict"], trial["status"])
+    assert list(trial["unseen_classes"]) == ["muscle_sc"]
+    assert trial["scores"]["balanced_accuracy"]["low"] > 0.5

@@ -1,17 +1,15 @@
 """The report: one HTML file that opens offline and prints."""
 
 from datetime import date
-from typing import Any
 
 import pandas as pd
 
 from cpgdash.analysis import Result, tables
 from cpgdash.report.dossier import Dossier
+from cpgdash.report.layout import places, sized_figures
 from cpgdash.report.methods import methods_paragraph
-from cpgdash.report.pages import render, sized_figures
+from cpgdash.report.pages import render
 
-# The sections that each topic's figures go to. A check's picture goes with the checks.
-_SECTIONS = {"accuracy": "accuracy", "panel": "panel", "clusters": "panel", "size": "size", "wet_lab": "size"}
 _FACTS = 6  # the panel table's columns that are not betas
 _MOST_BESIDE_FACTS = 3
 
@@ -26,16 +24,6 @@ def _panel_tables(dossier: Dossier) -> list[pd.DataFrame]:
     if len(levels) <= _MOST_BESIDE_FACTS:
         return [table]
     return [table.iloc[:, :_FACTS], *(table[["CpG", *levels[at : at + 7]]] for at in range(0, len(levels), 7))]
-
-
-def _figures_by_section(dossier: Dossier) -> dict[str, list[tuple[int, Any]]]:
-    """Numbered in reading order; the wide ones come last in their section, so that they leave no gap."""
-    sections: dict[str, list[tuple[int, Any]]] = {name: [] for name in ("accuracy", "panel", "checks", "size", "other")}
-    homes = [("checks" if one.check else _SECTIONS.get(one.topic, "other"), one) for one in dossier.exhibits]
-    homes.sort(key=lambda home: (list(sections).index(home[0]), home[1].wide))
-    for number, (section, exhibit) in enumerate(homes, 1):
-        sections[section].append((number, exhibit))
-    return sections
 
 
 def _provenance(result: Result) -> dict[str, str]:
@@ -57,7 +45,7 @@ def report_page(dossier: Dossier) -> str:
         summary=result.summary,
         today=date.today().isoformat(),
         methods=methods_paragraph(dossier),
-        sections=_figures_by_section(dossier),
+        places=places(dossier),
         figures=sized_figures(dossier),
         models=tables.model_table(result),
         classes=None if result.study.numeric else tables.class_table(result),

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from cpgdash.errors import InputError
 from cpgdash.report.dossier import Dossier
-from cpgdash.report.pages import render, sized_figures
+from cpgdash.report.layout import sized_figures
+from cpgdash.report.pages import render
 
 _BROWSERS = (
     "chromium",

@@ -12,10 +12,9 @@ from plotly.offline import get_plotlyjs
 
 from cpgdash import __version__
 from cpgdash.errors import counted
+from cpgdash.figures.labels import shortened
 from cpgdash.figures.style import ACCENT, FONT
-from cpgdash.report.dossier import STATUS_WORDS, Dossier
-
-HALF_WIDTH, FULL_WIDTH, USUAL_HEIGHT = 480, 992, 340  # of a figure in the report, in pixels
+from cpgdash.report.dossier import STATUS_WORDS
 
 
 @cache
@@ -27,7 +26,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["counted"] = counted
+    environment.filters.update(counted=counted, shortened=lambda text, width: Markup(shortened(text, width)))
     environment.globals |= {
         "plotly": Markup(get_plotlyjs()),
         "version": __version__,
@@ -49,16 +48,3 @@ def portable(figure: go.Figure, **layout: Any) -> dict[str, Any]:
         trace["type"] = trace["type"].replace("scattergl", "scatter")
     plain["layout"] |= layout
     return plain
-
-
-def sized_figures(dossier: Dossier) -> dict[str, dict[str, Any]]:
-    """Every figure by name, at the size that it has in the report."""
-    return {
-        exhibit.name: portable(
-            exhibit.figure,
-            width=FULL_WIDTH if exhibit.wide else HALF_WIDTH,
-            height=exhibit.figure.layout.height or USUAL_HEIGHT,
-            paper_bgcolor="#fff",
-        )
-        for exhibit in dossier.exhibits
-    }

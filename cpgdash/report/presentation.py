@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from cpgdash.analysis import tables
 from cpgdash.analysis.headline import ends, figure
@@ -22,6 +23,21 @@ from cpgdash.report.pages import portable, render
 from cpgdash.values import BETA_FLOOR
 
 Deck = dict[str, Any]
+MANY_CLASSES = 5
+_ROOMY_ROWS = 16
+
+
+def _for_projector(plot: go.Figure, classes: int) -> dict[str, Any]:
+    """Larger type, and a long legend beside the figure, because a slide has more width than height to spare."""
+    plot = go.Figure(plot).update_layout(font_size=15, legend_font_size=15)
+    if classes > MANY_CLASSES:
+        plot.update_layout(legend={"orientation": "v", "x": 1.14, "y": 1, "yanchor": "top", "font_size": 12})
+    rows = plot.layout.yaxis.ticktext or ()
+    if len(rows) > _ROOMY_ROWS and plot.layout.yaxis.showticklabels is not False:
+        plot.update_layout(yaxis_tickfont_size=15 * _ROOMY_ROWS // len(rows))
+    if 0 < len(rows) < 4:
+        plot.update_traces(width=0.12 * len(rows) + 0.08, selector={"type": "bar"})
+    return portable(plot)
 
 
 def _figure_slides(dossier: Dossier, outcome: Colouring) -> list[dict[str, Any]]:
@@ -37,7 +53,7 @@ def _figure_slides(dossier: Dossier, outcome: Colouring) -> list[dict[str, Any]]
         ("pca", "Principal components", points, pca(principal_components(betas), outcome)),
     ]
     return [
-        {"name": name, "title": title, "caption": caption, "figure": portable(plot)}
+        {"name": name, "title": title, "caption": caption, "figure": _for_projector(plot, len(result.study.classes))}
         for name, title, caption, plot in slides
     ]
 
@@ -89,4 +105,6 @@ def deck(dossier: Dossier) -> Deck:
 
 
 def presentation_page(shown: Deck, *, name: str, notes: str = "") -> str:
-    return render("presentation.html", title=name, notes=notes, deck=shown, **shown)
+    return render(
+        "presentation.html", title=name, notes=notes, deck=shown, many=len(shown["groups"]) > MANY_CLASSES, **shown
+    )

@@ -19,8 +19,8 @@ def _genetic(used: Any) -> str:
     length = f"{'up to ' * bool(used.patience)}{counted(used.generations, 'generation')}"
     return (
         f"a genetic algorithm (population {used.population:,}, {length}, {parents}, crossover probability "
-        f"{used.crossover:g}, mutations per panel {used.mutation:g}), whose fitness was the {_FITNESS[used.fitness]} of "
-        f"{used.neighbours} nearest neighbours in {used.folds} folds of the training samples"
+        f"{used.crossover:g}, mutations per panel {used.mutation:g}), whose fitness was the {_FITNESS[used.fitness]} "
+        f"of {used.neighbours} nearest neighbours in {used.folds} folds of the training samples"
     )
 
 

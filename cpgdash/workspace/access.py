@@ -16,7 +16,7 @@ from cpgdash.workspace.accounts import User
 from cpgdash.workspace.datasets import StoredDataset
 from cpgdash.workspace.demos import DEMOS
 from cpgdash.workspace.disk import require_room, size_in_words
-from cpgdash.workspace.gallery import SavedPanel
+from cpgdash.workspace.gallery import SavedPanel, checked_notes
 from cpgdash.workspace.home import Workspace
 from cpgdash.workspace.items import Item, NotAllowed
 from cpgdash.workspace.runs import StoredRun, inputs_of
@@ -183,7 +183,7 @@ class Access:
         """Put a run's panel in the gallery. A panel can be shown outside the lab, so that is for the data's owner."""
         if not self.dataset(self.run(run.id).dataset.id).editable:
             raise NotAllowed("A saved panel can be shown outside the lab, so only the dataset's owner can save one.")
-        record = {"run": run.id, "notes": notes or "", "summary": dict(summary), "token": None}
+        record = {"run": run.id, "notes": checked_notes(notes), "summary": dict(summary), "token": None}
         with SavedPanel.creating(self._workspace, self.user.name, name, **record) as (panel, scratch):
             for file_name, content in files.items():
                 write_bytes(scratch / "files" / safe_name(file_name), content)

@@ -1,16 +1,36 @@
 """A panel kept for showing. It holds its own copies, so it outlives the run that found it."""
 
+import json
 import secrets
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cpgdash.storage import write_bytes, write_text
+from cpgdash.analysis.result import PANEL
+from cpgdash.errors import InputError
+from cpgdash.panels import Panel, load_panel
+from cpgdash.report.dossier import Dossier
+from cpgdash.report.presentation import deck, presentation_page
+from cpgdash.storage import FORMAT, read_json, write_text
 from cpgdash.workspace.home import Workspace
 from cpgdash.workspace.items import Item
 from cpgdash.workspace.uploads import safe_name
 
 PUBLIC_PAGE = "public.html"
+DECK = "deck.json"
+LONGEST_NOTES = 2000
+
+
+def checked_notes(notes: str | None) -> str:
+    tidy = str(notes or "").strip()
+    if len(tidy) > LONGEST_NOTES:
+        raise InputError(f"The notes have {len(tidy):,} characters, and {LONGEST_NOTES:,} are allowed. Shorten them.")
+    return tidy
+
+
+def kept_files(dossier: Dossier) -> dict[str, bytes]:
+    """What a saved panel needs to score and to be presented."""
+    shown = json.dumps({"format": FORMAT, **deck(dossier)})
+    return {PANEL: dossier.result.frozen.to_json().encode(), DECK: shown.encode()}
 
 
 class SavedPanel(Item):
@@ -37,14 +57,20 @@ class SavedPanel(Item):
     def file(self, name: str) -> Path:
         return self.folder / "files" / safe_name(name)
 
-    def store(self, files: Mapping[str, bytes]) -> None:
-        self.require_editable()
-        for name, content in files.items():
-            write_bytes(self.file(name), content)
+    def frozen(self) -> Panel:
+        return load_panel(self.file(PANEL))
 
-    def set_notes(self, notes: str) -> None:
+    def presentation(self) -> str:
+        return presentation_page(read_json(self.file(DECK)), name=self.name, notes=self.notes)
+
+    def describe(self, name: str, notes: str) -> None:
+        """Change the name and the notes, also behind its link."""
+        notes = checked_notes(notes)
+        self.rename(name)
         with self.editing() as record:
-            record["notes"] = str(notes or "")
+            record["notes"] = notes
+            if (self.folder / PUBLIC_PAGE).exists():
+                write_text(self.folder / PUBLIC_PAGE, self.presentation())
 
     def publish(self, page: str) -> str:
         """Let whoever has the returned token see this one page. Publishing again renews the page and keeps the link."""

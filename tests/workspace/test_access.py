@@ -37,7 +37,7 @@ def test_a_colleague_cannot_change_what_is_shared(owner, colleague):
         lambda: run.add_permutations(5),
         lambda: run.dataset.rename("mine"),
         lambda: panel.publish("mine"),
-        lambda: panel.store({"panel.json": b""}),
+        lambda: panel.describe("Mine", "now"),
         lambda: colleague.save_panel(run, "mine", summary={}, files={}),
         panel.revoke,
         colleague.annotation_folder,

@@ -15,7 +15,7 @@
     const place = slides[current].querySelector(".plot");
     if (!place) return;
     const { data, layout } = structuredClone(deck.slides[place.dataset.slide].figure);
-    const size = { width: place.clientWidth, height: place.clientHeight, font: { size: 15 } };
+    const size = { width: place.clientWidth, height: place.clientHeight };
     await Plotly.newPlot(place, data, { ...layout, ...size }, { displayModeBar: false, showTips: false });
     place.setAttribute("data-drawn", "");
   }

@@ -19,6 +19,8 @@ PAGES = [
     Page("/runs", "runs", "Runs", icon="play"),
     Page("/runs/<run_id>", "run", "Run", under="/runs"),
     Page("/compare", "compare", "Compare", icon="compare"),
+    Page("/panels", "gallery", "Gallery", icon="star"),
+    Page("/score", "score", "Score", icon="target"),
     Page("/annotation", "annotation", "Annotation", icon="book"),
     Page("/storage", "storage", "Storage", icon="disk"),
 ]

@@ -10,7 +10,8 @@ from dash.development.base_component import Component
 
 from cpgdash.analysis import Result
 from cpgdash.web.components import card, link
-from cpgdash.web.context import query, url
+from cpgdash.web.components.tabs import link_tabs
+from cpgdash.web.context import query
 from cpgdash.web.pages.results import (
     accuracy,
     clusters,
@@ -42,7 +43,7 @@ TABS: dict[str, tuple[str, Callable[[StoredRun, Result], Any]]] = {
 
 
 def tally(run: StoredRun, result: Result) -> Component:
-    counts = Counter(check.status for check in all_checks(run, result))
+    counts = Counter[str](check.status for check in all_checks(run, result))
     marks = [
         html.Span([status_mark(status, size=18), f"{counts[status]} {look.words.lower()}"])
         for status, look in LOOKS.items()
@@ -58,21 +59,13 @@ def _headline(run: StoredRun, result: Result) -> Component:
     return card(html.Div([html.Div([sentence, demo]), tally(run, result)], className="results-lead"))
 
 
-def _tabs(run: StoredRun, current: str) -> Component:
-    def tab(name: str, title: str) -> Component:
-        state: dict[str, Any] = {"aria-current": "page" if name == current else "false"}
-        return dmc.Anchor(title, href=url(tab_path(run, name)), underline="never", **state)
-
-    label: dict[str, Any] = {"aria-label": "Results"}
-    return html.Nav([tab(name, title) for name, (title, _) in TABS.items()], className="results-tabs", **label)
-
-
 def layout(run: StoredRun) -> Component:
     result, asked = run.result(), query().get("tab", "")
     current = asked if asked in TABS else "accuracy"
     content = dmc.Stack(TABS[current][1](run, result), gap="md", id=f"results-tab-{current}")
     store = dcc.Store(id="results-run", data=run.id)
-    return dmc.Stack([store, _headline(run, result), _tabs(run, current), content], gap="md")
+    tabs = link_tabs("Results", run.path, {name: title for name, (title, _) in TABS.items()}, current)
+    return dmc.Stack([store, _headline(run, result), tabs, content], gap="md")
 
 
 def register(app: Dash) -> None:

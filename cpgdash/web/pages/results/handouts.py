@@ -10,7 +10,7 @@ from cpgdash.errors import InputError
 from cpgdash.report.bundle import bundle
 from cpgdash.report.document import report_page
 from cpgdash.report.dossier import Dossier
-from cpgdash.report.pages import sized_figures
+from cpgdash.report.layout import sized_figures
 from cpgdash.report.presentation import deck, overview, presentation_page
 from cpgdash.web.context import access, route
 from cpgdash.web.pages.gallery.parts import saved_file

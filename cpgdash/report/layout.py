@@ -1,0 +1,57 @@
+"""Where each figure stands in the report, and at what size."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from cpgdash.figures.catalogue import Exhibit
+from cpgdash.report.dossier import Dossier
+from cpgdash.report.pages import portable
+
+SECTIONS = ("accuracy", "panel", "checks", "size", "other")
+HALF_WIDTH, FULL_WIDTH, USUAL_HEIGHT = 480, 992, 340  # in pixels
+_BY_TOPIC = {"accuracy": "accuracy", "panel": "panel", "clusters": "panel", "size": "size", "wet_lab": "size"}
+_MOST_CLASSES_IN_HALF = 5
+
+
+@dataclass(frozen=True)
+class Place:
+    section: str
+    exhibit: Exhibit
+    width: int
+
+
+def _section(exhibit: Exhibit) -> str:
+    return "checks" if exhibit.check else _BY_TOPIC.get(exhibit.topic, "other")
+
+
+def _needs_room(exhibit: Exhibit, classes: int) -> bool:
+    """Half a sheet of paper is narrower than half a screen."""
+    figure = exhibit.figure
+    legend = sum(bool(trace.name) for trace in figure.data) if figure.layout.showlegend is not False else 0
+    crowded = (classes if exhibit.name.endswith(("confusion", "calls")) else legend) > _MOST_CLASSES_IN_HALF
+    return exhibit.wide or crowded or exhibit.name == "sensitivity"
+
+
+def places(dossier: Dossier) -> list[Place]:
+    """In reading order. Narrow figures stand in pairs, and one that would stand alone gets the whole width."""
+    classes, found = len(dossier.result.study.classes), []
+    ordered = sorted(dossier.exhibits, key=lambda one: (SECTIONS.index(_section(one)), one.name == "heatmap"))
+    for (section, wide), row in groupby(ordered, lambda one: (_section(one), _needs_room(one, classes))):
+        neighbours = list(row)
+        paired = 0 if wide else len(neighbours) // 2 * 2
+        found += [Place(section, one, HALF_WIDTH if at < paired else FULL_WIDTH) for at, one in enumerate(neighbours)]
+    return found
+
+
+def sized_figures(dossier: Dossier) -> dict[str, dict[str, Any]]:
+    """Every figure by name, as plain JSON, at the size that it has in the report."""
+    return {
+        place.exhibit.name: portable(
+            place.exhibit.figure,
+            width=place.width,
+            height=place.exhibit.figure.layout.height or USUAL_HEIGHT,
+            paper_bgcolor="#fff",
+        )
+        for place in places(dossier)
+    }

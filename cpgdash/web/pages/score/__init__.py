@@ -1,0 +1,101 @@
+"""Score new samples with a frozen panel. The address names the panel, and may name a dataset and a model."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, ctx, dcc, html
+from dash.development.base_component import Component
+
+from cpgdash.errors import InputError
+from cpgdash.web.components import alert, card, empty_state, page, tokens
+from cpgdash.web.context import access, go_to, launch, query
+from cpgdash.web.pages.score.calls import dataset_calls, typed_calls
+from cpgdash.web.pages.score.choosing import Scorer, key_in, panel_card, scorer_for
+from cpgdash.web.pages.score.samples import blank_table, samples_card
+
+
+def _address(key: str, **more: str | None) -> str:
+    kind, _, identifier = key.partition("=")
+    return "/score?" + urlencode({name: value for name, value in {kind: identifier, **more}.items() if value})
+
+
+def _found(key: str) -> Scorer | InputError:
+    try:
+        return scorer_for(key)
+    except InputError as fault:
+        return fault
+
+
+def layout() -> Component:
+    key, dataset_id = key_in(query()), query().get("dataset")
+    found = _found(key) if key else None
+    if isinstance(found, Scorer):
+        samples = samples_card(found.panel, dataset_id)
+    else:
+        text = "Then type the new samples' percentages, upload their matrix, or use a dataset."
+        samples = card(empty_state("Pick a panel first", text, icon_name="target"), title="2. The samples")
+    spinner = dmc.Loader(**{"aria-label": "Scoring"})  # type: ignore[arg-type]
+    calls = dcc.Loading(
+        html.Div(id="score-calls"),
+        custom_spinner=spinner,
+        delay_show=250,
+        target_components={"score-calls": "children"},
+    )
+    return page(
+        "Score",
+        dcc.Store(id="score-asked", data={"key": key, "dataset": dataset_id}),
+        html.Div([panel_card(key, found, query().get("model")), samples], className="score-steps"),
+        calls,
+        subtitle="A call and its probabilities for each new sample.",
+    )
+
+
+def register(app: Dash) -> None:
+    asked = State("score-asked", "data")
+
+    @app.callback(Input("score-panel", "value"), Input("score-panel-file", "data"), asked, prevent_initial_call=True)
+    def change_panel(picked: str | None, files: Any, before: dict[str, Any]) -> None:
+        uploaded = next((f"file={token}" for token in tokens(files)), None)
+        key = picked if ctx.triggered_id == "score-panel" else uploaded
+        if key and key != before["key"]:
+            go_to(_address(key, dataset=before["dataset"]))
+
+    @app.callback(
+        Input("score-import", "n_clicks"),
+        State("score-matrix", "data"),
+        State("score-model", "value"),
+        asked,
+        prevent_initial_call=True,
+    )
+    def import_matrix(clicks: int | None, files: Any, model: str, before: dict[str, Any]) -> None:
+        if clicks:
+            dataset = access().add_dataset("", tokens(files))
+            launch()
+            go_to(_address(before["key"], dataset=dataset.id, model=model))
+
+    @app.callback(
+        Output("score-calls", "children"),
+        Input("score-way", "value"),
+        Input("score-model", "value"),
+        Input("score-dataset", "value"),
+        Input("score-unit", "value"),
+        Input("score-typed", "n_clicks"),
+        State("score-text", "value"),
+        asked,
+        running=[(Output("score-typed", "loading"), True, False)],
+    )
+    def score(
+        way: str, model: str, dataset_id: str | None, unit: str, clicks: int | None, text: str, before: dict[str, Any]
+    ) -> Component | None:
+        try:
+            scorer = scorer_for(before["key"])
+            if way == "dataset" and dataset_id:
+                return dataset_calls(scorer, model, access().dataset(dataset_id))
+            if way != "typed" or not clicks:
+                return None
+            if text.strip() in ("", blank_table(scorer.panel).strip()):
+                raise InputError("There are no numbers yet. Type one after each CpG's comma, or paste a table.")
+            return typed_calls(scorer, model, text, unit)
+        except InputError as fault:
+            return alert(str(fault), title="These samples cannot be scored")

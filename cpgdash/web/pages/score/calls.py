@@ -1,0 +1,109 @@
+"""The calls, with what should make a reader doubt them."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from cpgdash import intake, panels
+from cpgdash.errors import InputError, counted
+from cpgdash.web.components import alert, card, job_panel, link, stat, table
+from cpgdash.web.pages.score.choosing import Scorer
+from cpgdash.workspace import StoredDataset
+
+LONGEST_TEXT = 500_000
+_MOST_COUNTED = 6
+
+
+def _columns(panel: panels.Panel) -> list[dict[str, Any]]:
+    """In the order of the table that `panels.score` gives."""
+
+    def numbers(style: str) -> dict[str, Any]:
+        return {"type": "rightAligned", "valueFormatter": {"function": f"{style}(params.value)"}}
+
+    chance = numbers("probability") | {"cellStyle": {"function": "probabilityShade(params.value)"}, "flex": 1}
+    yes_or_nothing = {"cellDataType": False, "valueFormatter": {"function": "params.value ? 'yes' : ''"}}
+    call = {"headerName": f"Predicted {panel.target}", **numbers("fourDigits")} if panel.numeric else {}
+    marked = {"cellClassRules": {"score-marked": "params.value"}, "minWidth": 100, "maxWidth": 120}
+    columns = [
+        {"headerName": "Sample", "pinned": "left", "width": 190},
+        {"headerName": "Call", "cellClass": "score-call", "minWidth": 170, **call},
+        *({"headerName": f"Probability of {name}", "minWidth": 130, **chance} for name in panel.classes),
+        {"headerName": "Missing CpGs", "type": "rightAligned", **marked},
+        {"headerName": "Far from training", **yes_or_nothing, **marked},
+        {"headerName": "Note", "minWidth": 300, "flex": 3},
+    ]
+    wrapping = {"wrapHeaderText": True, "autoHeaderHeight": True}
+    texts = (0, 1, len(columns) - 1)
+    return [
+        {"field": f"c{at}", **wrapping, **column, **({"tooltipField": f"c{at}"} if at in texts else {})}
+        for at, column in enumerate(columns)
+    ]
+
+
+def _tally(panel: panels.Panel, calls: pd.DataFrame) -> Component:
+    missing = calls["missing_cpgs"]
+    counts = [(len(calls), "sample" if len(calls) == 1 else "samples")]
+    called = calls["predicted"].value_counts()
+    if len(named := [name for name in panel.classes if name in called.index]) <= _MOST_COUNTED:
+        counts += [(called[name], f"called {name}") for name in named]
+    counts += [
+        (missing.gt(panel.most_missing).sum(), "without a call"),
+        (missing.between(1, panel.most_missing).sum(), "with gaps filled in"),
+        (calls["far_from_training"].sum(), "far from training"),
+    ]
+    return dmc.Group([stat(f"{count:,}", label) for count, label in counts if count], gap="xl", id="score-tally")
+
+
+def _shown(scorer: Scorer, model: str, calls: pd.DataFrame, *remarks: Any) -> Component:
+    columns, flat = _columns(scorer.panel), calls.reset_index().round(6)
+    cells = flat.astype(object).where(flat.notna(), None).set_axis([column["field"] for column in columns], axis=1)
+    rows: Any = cells.to_dict("records")
+    far = "A sample is far from training if its values are unlike those of the samples that the panel learnt from."
+    return card(
+        *remarks,
+        _tally(scorer.panel, calls),
+        table("score-table", columns, rows, name=f"{scorer.panel.target} calls"),
+        title="3. The calls",
+        description=f"{scorer.models[model]}. {far} For research, not for diagnosis.",
+    )
+
+
+def typed_calls(scorer: Scorer, model: str, text: str, unit: Any) -> Component:
+    if len(text) > LONGEST_TEXT:
+        raise InputError("That is too much to paste. Save it as a file, and upload it as a matrix.")
+    panel = scorer.panel
+    try:
+        typed = intake.read_text(text, options=intake.ImportOptions(values=unit), expected=panel.probes)
+    except intake.Ambiguous as doubt:
+        raise InputError(f"{doubt.question} Give each CpG a line that starts with its id.") from None
+    betas = panels.panel_betas(panel, typed)
+    tiny = unit == "percent" and np.nanmax(betas, initial=0) <= 0.01
+    remarks = ["No value is above 1%. If these are betas, say so above and score them again."] * bool(tiny)
+    remarks += [str(change) for file in typed.report.files for change in file.changes]
+    calls = panels.score_betas(panel, betas, typed.samples.index, predict=scorer.predictor(model))
+    return _shown(scorer, model, calls, alert("\n".join(remarks), tone="warning") if remarks else None)
+
+
+def _not_imported(dataset: StoredDataset) -> Component | None:
+    onward = link("Answer it on the dataset's page", dataset.path, underline="always")
+    asked = [f"{dataset.status.error}\n", onward, ", then pick the dataset here."]
+    return job_panel(dataset) or alert(asked, title="A question about the matrix", tone="warning")
+
+
+def dataset_calls(scorer: Scorer, model: str, dataset: StoredDataset) -> Component | None:
+    if not dataset.ready:
+        return _not_imported(dataset)
+    opened, columns = dataset.open(), dataset.unsealed_columns()
+    betas = panels.panel_betas(scorer.panel, opened)[columns]
+    calls = panels.score_betas(scorer.panel, betas, opened.samples.index[columns], predict=scorer.predictor(model))
+    own = "The panel was trained on this dataset, so its calls here look better than they will on new samples."
+    return _shown(
+        scorer,
+        model,
+        calls,
+        alert(own, tone="warning") if dataset.id == scorer.dataset_id else None,
+        alert(f"Left out: {counted(len(dataset.sealed), 'sealed sample')}.", tone="info") if dataset.sealed else None,
+    )

@@ -1,0 +1,73 @@
+"""The samples to score: typed, of a dataset, or in a matrix that is imported in the background."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash.development.base_component import Component
+
+from cpgdash.panels import Panel
+from cpgdash.web.components import card, upload_box
+from cpgdash.web.context import access
+
+_UNITS = {"percent": "Percentages, 0 to 100", "beta": "Betas, 0 to 1"}
+
+
+def blank_table(panel: Panel) -> str:
+    return "CpG,Sample 1\n" + "".join(f"{probe},\n" for probe in panel.probes)
+
+
+def _typing(panel: Panel) -> list[Any]:
+    table = dmc.Textarea(
+        id="score-text",
+        label="Methylation at each CpG",
+        description="Type a number after each comma; another comma starts another sample. Or paste cells from a "
+        "spreadsheet over it all, with the CpG ids down the side or along the top.",
+        value=blank_table(panel),
+        autosize=True,
+        minRows=6,
+        maxRows=11,
+        spellCheck=False,
+        styles={"input": {"fontFamily": "var(--mantine-font-family-monospace)", "fontSize": 13, "whiteSpace": "pre"}},
+    )
+    radios = dmc.Group([dmc.Radio(label, value=unit) for unit, label in _UNITS.items()])
+    named: dict[str, Any] = {"aria-label": "The numbers are"}
+    units = dmc.RadioGroup(radios, id="score-unit", value="percent", **named)
+    return [table, dmc.Group([units, dmc.Button("Score these", id="score-typed")], justify="space-between")]
+
+
+def _existing(dataset_id: str | None) -> list[Any]:
+    datasets = {found.id: found.name for found in access().datasets() if found.ready or found.id == dataset_id}
+    choice = dmc.Select(
+        id="score-dataset",
+        label="Dataset",
+        description="Its sealed samples are never scored.",
+        data=[{"value": value, "label": name} for value, name in datasets.items()],
+        value=dataset_id if dataset_id in datasets else None,
+        placeholder="Pick a dataset",
+        nothingFoundMessage="None. Upload a matrix instead.",
+        searchable=True,
+        allowDeselect=False,
+    )
+    return [choice]
+
+
+def _uploading() -> list[Any]:
+    hint = "Any size or format that the Datasets page takes. No sample sheet is needed."
+    kept = dmc.Text("It is kept among your datasets, where you can delete it.", size="sm", c="dimmed")
+    return [
+        upload_box("score-matrix", "The new samples' matrix", hint, multiple=True),
+        dmc.Group([kept, dmc.Button("Import and score", id="score-import")], justify="space-between"),
+    ]
+
+
+def samples_card(panel: Panel, dataset_id: str | None) -> Component:
+    ways = {
+        "typed": ("Type or paste", _typing(panel)),
+        "upload": ("Upload a matrix", _uploading()),
+        "dataset": ("Use a dataset", _existing(dataset_id)),
+    }
+    tabs = [
+        dmc.TabsList([dmc.TabsTab(label, value=way) for way, (label, _) in ways.items()]),
+        *(dmc.TabsPanel(dmc.Stack(parts, gap="sm", pt="sm"), value=way) for way, (_, parts) in ways.items()),
+    ]
+    return card(dmc.Tabs(tabs, id="score-way", value="dataset" if dataset_id else "typed"), title="2. The samples")

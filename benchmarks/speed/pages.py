@@ -37,7 +37,7 @@ def _tabs(page: Page, what: str) -> list[Row]:
     names = [*list(TABS)[1:], next(iter(TABS))]
     times: dict[str, list[float]] = {name: [] for name in names}
     for name in names * ROUNDS:
-        times[name].append(_click(page, page.locator(f'.results-tabs a[href$="={name}"]'), f"#results-tab-{name}"))
+        times[name].append(_click(page, page.locator(f'.link-tabs a[href$="={name}"]'), f"#results-tab-{name}"))
     slowest, first = max(names, key=lambda name: median(times[name])), max(names, key=lambda name: times[name][0])
     return [
         Row(f"A results tab opens, {what} (median of {ROUNDS}; slowest: {slowest})", median(times[slowest]), 1),

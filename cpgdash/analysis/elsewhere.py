@@ -25,16 +25,16 @@ _FEWEST_PROBES, _MOST_PROBES = 20, 300
 _ROUNDING = 0.004  # root mean square, in beta: above what two decimals lose, below any repeat measurement
 
 
-def _copies(result: Result, own: Dataset, other: Dataset, columns: NDArray) -> NDArray[np.bool_]:
-    """Which of the other dataset's `columns` are samples of the run, whatever they are called there."""
+def _copies(own: Dataset, known: NDArray, other: Dataset, columns: NDArray) -> NDArray[np.bool_]:
+    """Which of the other dataset's `columns` are `known` columns of our own, whatever they are called there."""
     if own.checksum == other.checksum:
-        return np.isin(columns, result.study.columns)
+        return np.isin(columns, known)
     some = other.probes[:: max(1, len(other.probes) // 20_000)]
     common = some[own.probes.get_indexer(some) >= 0]
     common = common[:: -(-len(common) // _MOST_PROBES) or 1]
     if len(common) < _FEWEST_PROBES:
         return np.zeros(len(columns), bool)
-    ours, theirs = own.rows(common)[:, result.study.columns], other.rows(common)[:, columns]
+    ours, theirs = own.rows(common)[:, known], other.rows(common)[:, columns]
     (x, has_x), (y, has_y) = ((np.nan_to_num(side).astype(float), 1.0 - np.isnan(side)) for side in (theirs, ours))
     squares, both = (x * x).T @ has_y + has_x.T @ (y * y) - 2 * x.T @ y, has_x.T @ has_y
     return ((squares <= both * _ROUNDING**2) & (both >= _FEWEST_PROBES)).any(axis=1)
@@ -90,19 +90,25 @@ def _judged(result: Result, trial: Trial) -> tuple[Status, str]:
     return ("warn", "the interval does not rule out guessing") if worst <= chance else ("pass", "")
 
 
-def try_elsewhere(result: Result, own: Dataset, other: Dataset, target: str, columns: NDArray) -> Trial:
-    """Score the matrix `columns` of `other` against its column `target`. `own` is the run's dataset."""
-    copies = _copies(result, own, other, columns)
+def try_elsewhere(
+    result: Result, own: Dataset, other: Dataset, target: str, columns: NDArray, *, sealed: Collection[str] = ()
+) -> Trial:
+    """Score the matrix `columns` of `other` against its column `target`.
+
+    `own` is the run's dataset. Copies of the run's samples are left out, and so are those of its `sealed` ones.
+    """
+    known = np.r_[result.study.columns, np.flatnonzero(own.samples.index.isin(sealed))]
+    copies = _copies(own, known, other, columns)
     if copies.all():
-        raise InputError(
-            "The run has already seen every one of those samples, so they are no test. Pick other samples."
-        )
+        raise InputError("Each of those samples is sealed or was used by this run, so they are no test. Pick others.")
     columns, subject = columns[~copies], _subject_column(result, other)
     labelled = replace(other, samples=other.samples.assign(**{target: _labels(result, other, target, columns)}))
     trial = panels.holds_elsewhere(result.frozen, labelled, target, columns=columns, subject=subject)
     trial |= {"copies": int(copies.sum()), "shared": _namesakes(result, own, other.samples.iloc[columns], subject)}
     if trial["copies"]:
-        trial["verdict"] += f" Left out, because the run has seen them: {counted(trial['copies'], 'sample')}."
+        trial["verdict"] += (
+            f" Left out, as the run's own{' or sealed' * bool(sealed)}: {counted(trial['copies'], 'sample')}."
+        )
     if trial["shared"]:
         trial["verdict"] += (
             f" Sharing an id or a subject with the run's samples: {counted(trial['shared'], 'sample')}; if they are "

@@ -45,8 +45,8 @@ def test_copies_are_left_out_though_renamed_rounded_and_reordered(result):
     other.betas[7, 0] = np.nan
     trial = tried(result, from_arrays(other.betas[::-1], other.probes[::-1], other.samples))
     assert (trial["copies"], trial["scored"]) == (6, 39)
-    assert "because the run has seen them: 6 samples" in trial["verdict"]
-    with pytest.raises(InputError, match="already seen every one"):
+    assert "as the run's own: 6 samples" in trial["verdict"]
+    with pytest.raises(InputError, match="was used by this run"):
         tried(result, OWN)
 
 
@@ -79,6 +79,10 @@ def test_the_sealed_samples_are_held_to_the_runs_conditions():
     kept = from_arrays(OWN.betas, OWN.probes, OWN.samples.assign(label=[""] * 12 + LABELS[12:]))
     result = quick_run(kept, SMALL | {"study.include": {"score": ["5", "15"]}})
     assert try_sealed(result, OWN, sealed)["samples"] == 8
+    unsealed_twin = from_arrays(OWN.betas, OWN.probes, OWN.samples.add_prefix("copy", axis=0))
+    assert try_elsewhere(result, OWN, unsealed_twin, "label", np.array([0, 1, 3]))["scored"] == 3
+    with pytest.raises(InputError, match="is sealed or"):
+        try_elsewhere(result, OWN, unsealed_twin, "label", np.array([0, 1, 3]), sealed=sealed)
     with pytest.raises(InputError, match="stays sealed"):
         try_sealed(result, OWN, sealed[2::3])
 
@@ -116,7 +120,6 @@ def test_a_glioma_panel_from_450k_holds_on_27k(shared):
     glioma = real(shared, "glioma")
     result = quick_run(glioma, SMALL | {"study.include": {"hm450": ["Yes"]}}, target="idh_status")
     trial = tried(result, glioma, "idh_status", own=glioma)
-    print(result.headline, trial["verdict"], trial["status"])
     assert trial["copies"] == len(result.study)
     assert trial["scored"] > 150
     assert trial["scores"]["balanced_accuracy"]["estimate"] > 0.9
@@ -126,6 +129,5 @@ def test_a_cell_type_panel_meets_an_unseen_class_in_another_cohort(shared):
     own = real(shared, "cell_types")
     result = quick_run(own, SMALL | {"selection.max_cpgs": 15}, target="cell_type")
     trial = tried(result, real(shared, "cell_types_external"), "cell_type", own=own)
-    print(result.headline, trial["verdict"], trial["status"])
     assert list(trial["unseen_classes"]) == ["muscle_sc"]
     assert trial["scores"]["balanced_accuracy"]["low"] > 0.5

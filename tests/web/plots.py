@@ -30,7 +30,7 @@ def column(page, table, number):
 
 def open_tab(page, title):
     page.get_by_role("navigation", name="Results").get_by_role("link", name=title).click()
-    expect(page.locator('.results-tabs [aria-current="page"]')).to_have_text(title)
+    expect(page.locator('.link-tabs [aria-current="page"]')).to_have_text(title)
     settle(page)
 
 

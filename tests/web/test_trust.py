@@ -60,7 +60,7 @@ def test_the_panel_is_scored_elsewhere_without_that_datasets_sealed_samples(page
     pick(page, "other", "This dataset's samples")  # all that is left of it is sealed
     expect(page.locator("#results-other-column")).to_have_value("label")
     page.get_by_role("button", name="Score it").click()
-    expect(page.get_by_text("already seen every one of those samples")).to_be_visible()
+    expect(page.get_by_text("is sealed or was used by this run")).to_be_visible()
 
 
 def test_the_hold_out_opens_only_when_confirmed_and_other_runs_are_told(page, server, run):

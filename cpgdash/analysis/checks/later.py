@@ -28,7 +28,7 @@ def not_tuned(run_id: str, *, tried: int, sealed: int, openings: Sequence[Mappin
     verdict += " on this dataset and outcome"
     status: Status = "warn" if tried >= _MANY_RUNS else "pass"
     if run_id in opened:
-        outcome, others = openings[opened.index(run_id)]["outcome"], len(opened) - 1
+        outcome, others = openings[opened.index(run_id)]["outcome"], len(set(opened)) - 1
         status = "warn" if others and outcome["status"] == "pass" else outcome["status"]
         verdict += f"; in the sealed hold-out, {outcome['finding']}"
         verdict += f"; it was also opened for {counted(others, 'other run')}" if others else ""

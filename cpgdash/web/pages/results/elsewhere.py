@@ -114,6 +114,8 @@ def register(app: Dash) -> None:
         if not dataset_id or not target:
             raise InputError("Pick a dataset, and the column of its sample sheet that holds the outcome.")
         other = access().dataset(dataset_id)
-        trial = try_elsewhere(run.result(), run.open_dataset(), other.open(), target, other.unsealed_columns())
+        trial = try_elsewhere(
+            run.result(), run.open_dataset(), other.open(), target, other.unsealed_columns(), sealed=run.sealed
+        )
         keep_trial(run.folder, trial, dataset=other.name, dataset_id=other.id)
         show_check(run, "elsewhere")

@@ -44,7 +44,7 @@ def side_by_side(cards: Iterable[Any], *, uneven: bool = False, **props: Any) ->
 
 def waiting(content: Any) -> Component:
     """Keeps `content` in place, dimmed under a spinner, while a callback takes its time over it."""
-    spinner = dmc.Loader(size="md", **{"aria-label": "Working"})  # type: ignore[arg-type]
+    spinner = dmc.Loader(size="md")
     return dcc.Loading(
         content, custom_spinner=spinner, delay_show=250, overlay_style={"visibility": "visible", "opacity": 0.35}
     )

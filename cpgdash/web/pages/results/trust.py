@@ -105,7 +105,7 @@ def _evidence(run: StoredRun, result: Result, check: Check) -> Component:
 
 def _entry(check: Check) -> Component:
     status = "" if check.status == "open" else LOOKS[check.status].words  # an open check's verdict says so itself
-    title = [html.Strong(check.title), " ", html.Span(status, className="results-status")]
+    title: list[Any] = [html.Strong(check.title), " ", html.Span(status, className="results-status")]
     words = html.Span([html.Span(title), html.Span(check.verdict, className="results-verdict")])
     marks: dict[str, Any] = {"data-check": check.name}
     return dmc.TabsTab(

@@ -47,7 +47,7 @@ def _order(result: Result) -> Component:
         )
         for kind, label in _FORMATS.items()
     ]
-    manifest = [" ", link("Add a manifest", "/annotation", underline="always")]
+    manifest: list[Any] = [" ", link("Add a manifest", "/annotation", underline="always")]
     notes = [html.Li([text, *manifest] if text == NO_SEQUENCE else text) for text in sheet.notes]
     preview = sheet.table[list(_PREVIEW)].rename(columns=_PREVIEW)
     return card(

@@ -45,7 +45,7 @@
     if (body.length > rows.length) {
       throw new Refused(`You copied ${body.length} rows, and there is room for ${rows.length}. Leave out the heading.`);
     }
-    return [body.map((cells, number) => [rows[number], cells]), "in the order shown: check that it is yours."];
+    return [body.map((cells, number) => [rows[number], cells]), "from the top down. Check that your rows had this order."];
   }
 
   function paste(api, focus, lines) {

@@ -94,7 +94,8 @@ def beta_densities(densities: NDArray, colouring: Colouring, ids: Sequence[str] 
         )
         mean, line = densities[members].mean(axis=0), {"color": colour, "width": 3}
         means.append(go.Scatter(x=centres, y=mean, name=shortened(name), text=plain(name), line=line, **shared))
-    axes = {"xaxis": {"title": "Beta", "range": [0, 1]}, "yaxis": {"title": "Density", "rangemode": "tozero"}}
+    top = min(densities[drawn].max(), 1.5 * max(mean.y.max() for mean in means))  # one spike would flatten the rest
+    axes = {"xaxis": {"title": "Beta", "range": [0, 1]}, "yaxis": {"title": "Density", "range": [0, 1.03 * top or 1]}}
     return figure(*singles, *means, legend={"tracegroupgap": 0, "traceorder": "normal"}, **axes)
 
 

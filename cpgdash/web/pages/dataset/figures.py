@@ -67,7 +67,7 @@ def layout(dataset: StoredDataset) -> list[Any]:
         html.Span(id="dataset-forest-note"),
     ]
     return [
-        html.Div(colour, hidden=not columns),
+        html.Div(colour, className="dataset-colour-bar", hidden=not columns),
         pair(
             _plot("classes", "Class counts", "The samples in each group of that column.", _LOW, hidden=not columns),
             _plot("densities", "Beta densities", curves, _LOW),

@@ -22,26 +22,31 @@ _HELP = (
 )
 
 
-def _column(number: int, heading: str, *, editable: bool) -> dict[str, Any]:
+def _column(number: int, heading: str, *, editable: bool, longest: int = 0) -> dict[str, Any]:
     look = {"field": f"c{number}", "headerName": heading, "cellDataType": "text", "suppressMovable": True}
-    return look | {"editable": editable, "minWidth": min(260, max(120, 9 * len(heading) + 40))}
+    return look | {"editable": editable, "minWidth": min(300, max(110, 9 * len(heading) + 40, 8 * longest + 36))}
 
 
 def _controls() -> Component:
     named: dict[str, Any] = {"aria-label": "Name of a new column"}
     adding = [
-        dmc.TextInput(id="dataset-new-column", placeholder="Name of a new column", w=200, **named),
+        dmc.TextInput(id="dataset-new-column", placeholder="Name of a new column", w=200, debounce=True, **named),
         dmc.Button("Add column", id="dataset-add-column", variant="default", leftSection=icon("plus")),
     ]
     return dmc.Group(
-        [dmc.Group(adding, gap="xs"), dmc.Button("Save the labels", id="dataset-save-grid")], justify="space-between"
+        [dmc.Group(adding, gap="xs", align="flex-start"), dmc.Button("Save the labels", id="dataset-save-grid")],
+        justify="space-between",
+        align="flex-start",
     )
 
 
 def layout(dataset: StoredDataset) -> Component:
     sheet, editable = intake.sheet_template(dataset.open()), dataset.editable
-    columns = [_column(number, name, editable=editable and number > 0) for number, name in enumerate(sheet.columns)]
-    columns[0] |= {"pinned": "left", "flex": 0, "width": min(320, max(130, 9 * sheet.iloc[:, 0].str.len().max() + 30))}
+    columns = [
+        _column(number, name, editable=editable and number > 0, longest=max(map(len, sheet[name])))
+        for number, name in enumerate(sheet.columns)
+    ]
+    columns[0] |= {"pinned": "left", "flex": 0, "width": columns[0]["minWidth"]}
     rows: Any = sheet.set_axis([column["field"] for column in columns], axis=1).to_dict("records")
     options = {
         "enterNavigatesVerticallyAfterEdit": True,

@@ -85,7 +85,7 @@ def _preview(dataset: StoredDataset) -> Component:
 def layout(dataset: StoredDataset) -> list[Any]:
     report = dataset.report()
     return [
-        pair(_matrix(report), _preview(dataset)),
-        matching(report),
+        pair(_matrix(report), matching(report)),
+        _preview(dataset),
         overruling.layout(dataset) if dataset.editable else None,
     ]

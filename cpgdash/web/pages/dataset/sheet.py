@@ -87,7 +87,7 @@ def _uploading(dataset: StoredDataset, report: intake.ImportReport) -> Component
         title="Replace the sheet" if report.sheet else "Upload a sheet",
         description="Earlier runs keep the one that they used."
         if report.sheet
-        else "The template has the matrix's sample ids: fill it in, and drop it here.",
+        else "The template already has the matrix's sample ids.",
     )
 
 

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from cpgdash.web.pages.home import adding, datasets, demos
 
 _STEPS = (
-    ("Bring a beta matrix", "with a sheet that says what each sample is"),
+    ("Bring a beta matrix", "and a sheet with your samples' labels"),
     ("Pick an outcome", "such as a diagnosis, a subtype or an age"),
     ("Get a few CpGs", "with the accuracy to expect on new patients"),
 )

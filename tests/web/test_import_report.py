@@ -1,0 +1,73 @@
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.web.browsing import assert_accessible, screenshots, visit
+from tests.web.datasets import open_tab, pick, plotted_samples, small_matrix, traces
+from tests.workspace.helpers import imported, latest
+
+
+def test_the_report_accounts_for_everything_and_can_be_overruled(page, server, tmp_path):
+    betas = pd.read_csv(small_matrix(tmp_path / "betas.csv", 4), index_col=0)
+    betas.insert(0, "chromosome", "chr1")
+    betas["S1 Detection Pval"] = [0.03] + [0.0] * 39
+    pd.concat([betas, betas.tail(1)]).to_csv(tmp_path / "betas.csv")
+    (tmp_path / "sheet.csv").write_text("id,group\ns1,Tumour\nS2,tumour\nS3,\nS9,normal\n")
+    dataset = imported(server.home, tmp_path / "betas.csv", tmp_path / "sheet.csv")
+    visit(page, dataset.path + "?tab=import")
+    matrix, sheet, preview = (page.locator(f"#dataset-{part}") for part in ("matrix-report", "sheet-report", "preview"))
+    for words in ("Dropped 1 column.*chromosome", "Blanked 1 value", f"Merged.*{betas.index[-1]}"):
+        expect(matrix).to_contain_text(re.compile(words))
+    for words in (
+        "3 of the matrix's 4",
+        "not in the sheetS4",
+        "not in the matrixS9",
+        "s1 -> S1",
+        "Merged",
+        "'group'S3",
+    ):
+        expect(sheet).to_contain_text(words)
+    first = [betas.index[0], *(f"{beta:.4f}" for beta in betas.iloc[0, 1:5])]
+    expect(preview.locator("tbody tr").first.locator("td")).to_have_text([first[0], "missing", *first[2:]])
+    assert_accessible(page)
+    screenshots(page, "report")
+    page.get_by_label("Detection p-value").fill("7")
+    page.get_by_role("button", name="Read again").click()
+    expect(page.get_by_text("Detection p-value cannot be '7'")).to_be_visible()
+    page.get_by_label("Detection p-value").fill("0.05")
+    pick(page, "Columns to leave out", "S4")
+    page.get_by_role("button", name="Read again").click()
+    expect(preview.locator("tbody tr").first.locator("td")).to_have_text(first[:4])
+    assert latest(dataset).open().samples["group"].nunique() == 2  # the sheet came along
+
+
+def test_an_ambiguous_file_is_asked_about(page, server, tmp_path):
+    betas = pd.read_csv(small_matrix(tmp_path / "betas.csv", ["north", "south", "east"], cpgs=3), index_col=0)
+    betas.set_axis(["red", "green", "blue"]).to_csv(tmp_path / "betas.csv")
+    dataset = imported(server.home, tmp_path / "betas.csv")
+    visit(page, dataset.path)
+    expect(page.get_by_role("alert").first).to_contain_text("What does a row stand for?")
+    screenshots(page, "question")
+    page.get_by_role("button", name="One sample a row").click()
+    assert plotted_samples(page, "pca") == {"red", "green", "blue"}
+    expect(page.locator("#dataset-forest-wait")).to_have_text("A forest needs at least 6 samples, and there are 3.")
+    screenshots(page, "tiny")
+    open_tab(page, "Import report")
+    pick(page, "Orientation", "One CpG a row")
+    page.get_by_role("button", name="Read again").click()
+    expect(page.locator("#dataset-preview th")).to_have_text(["CpG", "north", "south", "east"])
+
+
+def test_users_text_stays_text_on_every_tab(page, server, tmp_path):
+    tag, ids = "<img src=x>", ["<img src=x>", "=1+1", "../x", *"abcde"]
+    sheet = pd.DataFrame({"id": ids, "<b>kind</b>": ['<a href="//x.test">y</a>', "=1+1"] * 4})
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    dataset = imported(server.home, small_matrix(tmp_path / "betas.csv", ids), tmp_path / "sheet.csv", name=tag)
+    visit(page, dataset.path)
+    assert all(traces(page, key) for key in ("classes", "densities", "pca", "forest"))
+    expect(page.locator("#dataset-pca .legendtext")).to_have_text(sorted(set(sheet.iloc[:, 1])))
+    for title, shown in (("Overview", tag), ("Sample sheet", "<b>kind</b>"), ("Import report", "=1+1")):
+        open_tab(page, title)
+        expect(page.locator("main")).to_contain_text(shown)
+        expect(page.locator("main :is(img, b, svg a)")).to_have_count(0)

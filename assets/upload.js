@@ -85,7 +85,8 @@
     while (upload.received < file.size) {
       entry.bar.value = upload.received / file.size;
       entry.note.textContent = `${Math.floor(100 * entry.bar.value)}% of ${upload.size}`;
-      const chunk = await file.slice(upload.received, upload.received + CHUNK).arrayBuffer();
+      // Read first, so that an unreadable file is not taken for a lost connection.
+      const chunk = new Blob([await file.slice(upload.received, upload.received + CHUNK).arrayBuffer()]);
       upload = await ask(entry, `${entry.address}?offset=${upload.received}`, { method: "PUT", body: chunk });
     }
     return upload.size;

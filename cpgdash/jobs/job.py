@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from cpgdash.errors import Cancelled, InputError
@@ -39,10 +40,11 @@ class Job:
         self._written = 0.0
         self._ended = threading.Event()
         self._lock = threading.Lock()
-        before = item.read_status()
+        before, kept = item.read_status(), item.units_kept()
         if before.ticket == ticket:
-            before.deaths += before.state == "running"
-        self.status = before if before.ticket == ticket else Status(ticket, "running", started=time.time())
+            self.status = replace(before, units=kept, deaths=0 if kept > before.units else before.deaths + 1)
+        else:
+            self.status = Status(ticket, "running", units=kept, started=time.time())
 
     def check(self) -> None:
         if not self.item.queue.has(self.ticket):
@@ -51,8 +53,6 @@ class Job:
     def report(self, share: float, **progress: Any) -> None:
         self.check()
         with self._lock:
-            if progress.get("done", 0) > self.status.progress.get("done", 0):
-                self.status.deaths = 0
             self.status.progress |= {"share": share, **progress}
             if time.monotonic() - self._written > REPORT_SECONDS:
                 self._written = time.monotonic()
@@ -68,7 +68,7 @@ class Job:
                 os._exit(1)
 
     def _end(self, state: State, **fields: Any) -> None:
-        self.status = Status(**vars(self.status) | {"state": state, "ended": time.time()} | fields)
+        self.status = replace(self.status, state=state, ended=time.time(), **fields)
         self.item.write_status(self.status)
         self.item.queue.remove(self.ticket)
         log.info("%s %s: %s", self.item.noun, self.item.id, state)

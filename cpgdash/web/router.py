@@ -60,7 +60,7 @@ def register(app: Dash) -> None:
         Input("page-version", "data"),
     )
     def show_page(pathname: str | None, search: str | None, _version: str) -> tuple[Component, list[Component], str]:
-        g.query = dict(parse_qsl((search or "").lstrip("?")))
+        g.query = dict(parse_qsl((search or "").lstrip("?"), keep_blank_values=True))
         try:
             entry, parts = _ADDRESSES.match("/" + f"{pathname}/".removeprefix(url("/")).strip("/"))
         except HTTPException:

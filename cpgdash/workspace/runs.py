@@ -64,6 +64,9 @@ class StoredRun(Work):
         """It stays true while the run is being extended."""
         return (self.analysis_folder / RESULT).exists()
 
+    def units_kept(self) -> int:
+        return len(list(self.analysis_folder.glob("units/*.json")))
+
     def result(self) -> analysis.Result:
         if not self.has_result:
             raise InputError(f"'{self.name}' has no result yet. Its page says how far it is.")

@@ -19,7 +19,8 @@ class Status:
 
     ticket: str = ""
     state: State = "cancelled"
-    deaths: int = 0  # jobs in a row that were killed before they got anywhere
+    units: int = 0  # finished when this job began
+    deaths: int = 0  # jobs in a row that were killed before they added one
     started: float | None = None
     ended: float | None = None
     error: str = ""
@@ -70,6 +71,10 @@ class Work(Item):
     def startable(self) -> bool:
         """False while it waits for something other than a slot."""
         return True
+
+    def units_kept(self) -> int:
+        """How much of the work would survive a kill."""
+        return 0
 
     def place(self) -> int | None:
         """1 for the next to start; None unless it waits."""

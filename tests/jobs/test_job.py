@@ -55,18 +55,19 @@ def test_a_run_that_keeps_killing_its_job_is_given_up(dataset):
     run = queued_run(dataset)
 
     def advance_and_die(job):
-        job.report(0.1, done=1)
+        plan = run.plan()
+        plan.store(plan.missing()[0], {})
         raise Killed
 
-    for work in [raising(Killed())] * (MOST_DEATHS - 1) + [advance_and_die] * MOST_DEATHS:
+    die = raising(Killed())
+    for work in [die] * (MOST_DEATHS - 1) + [advance_and_die] + [die] * MOST_DEATHS:
         with pytest.raises(Killed):
             perform(run, work)
         assert latest(run).state == "interrupted"
     do_next(run.workspace, "runs")
     assert latest(run).state == "failed" and "killed 5 times" in latest(run).status.error
     run.enqueue()
-    do_next(run.workspace, "runs")
-    assert latest(run).state == "finished"
+    assert perform(run, lambda job: None).state == "finished"
 
 
 @pytest.mark.parametrize(

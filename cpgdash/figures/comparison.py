@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cpgdash.analysis.comparison import Difference
-from cpgdash.figures.bars import guide, rows_height, whiskers
+from cpgdash.figures.bars import Score, guide, rows_height, whiskers
 from cpgdash.figures.labels import named_axis, shortened
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 
@@ -22,7 +22,8 @@ def gain_text(difference: Difference, *, numeric: bool) -> str:
 def differences(found: Sequence[Difference], marks: Sequence[str], *, numeric: bool) -> go.Figure:
     """A point and its interval per pair of runs, which `marks` name. Those that clear zero are coloured."""
     scale = 1 if numeric else 100
-    gains = [{end: scale * value for end, value in each.gain.items()} for each in found]  # type: ignore[operator]
+    intervals: list[Score] = [each.gain for each in found]
+    gains = [{end: scale * value for end, value in gain.items()} for gain in intervals]
     names = [plain(f"{marks[each.better]} over {marks[each.worse]}") for each in found]
     texts = [gain_text(each, numeric=numeric) for each in found]
     points = go.Scatter(
@@ -58,7 +59,7 @@ def overlap(counts: Sequence[Sequence[int]], marks: Sequence[str], names: Sequen
         text=shared.tolist(),
         texttemplate="%{text}",
         textfont={"size": 14, "color": "#1c2230"},
-        colorscale=[[0, "#f1f3f5"], [1, "#5fb8c7"]],
+        colorscale=[[0, "#f1f3f5"], [1, "#91a7ff"]],
         zmin=0,
         zmax=1,
         xgap=3,

@@ -9,6 +9,7 @@ import json
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from cpgdash import analysis, annotation, filtering, intake
 from cpgdash.analysis.checks import batches
@@ -65,7 +66,7 @@ def _enrolled(inputs: _Inputs, asked: str) -> tuple[analysis.Study, list[str]] |
 
 
 def _enrolment(inputs: _Inputs, settings: Settings) -> tuple[analysis.Study, list[str]] | InputError:
-    needed = {"study": True, "filter": {"test"}, "validation": {"fold_columns", "hold_out_column"}}
+    needed: dict[str, Any] = {"study": True, "filter": {"test"}, "validation": {"fold_columns", "hold_out_column"}}
     return _enrolled(inputs, settings.model_dump_json(include=needed))
 
 
@@ -76,8 +77,8 @@ def _reviewed(inputs: _Inputs, asked: str) -> Review:
     if isinstance(enrolled, InputError):
         # A form needs the classes, to offer one that can be the reference.
         if enrolled.setting == "study.reference" and settings.study.reference:
-            study = settings.study.model_copy(update={"reference": None})
-            without = _enrolment(inputs, settings.model_copy(update={"study": study}))
+            freed = settings.study.model_copy(update={"reference": None})
+            without = _enrolment(inputs, settings.model_copy(update={"study": freed}))
             return Review(key, enrolled, None if isinstance(without, InputError) else without[0])
         return Review(key, enrolled)
     study, notes = enrolled[0], list(enrolled[1])

@@ -1,14 +1,21 @@
 import json
+from contextlib import closing
 from typing import Literal
 
 import pandas as pd
 import pytest
 from dash._utils import to_json
+from flask import g
 
 from cpgdash.fields import Section, setting
+from cpgdash.jobs import Dispatcher
 from cpgdash.settings import PRESETS, resolve
+from cpgdash.web.app import create_app
 from cpgdash.web.components.form import Form
 from cpgdash.web.pages.new_run.entries import Filled, entries_of, values_of
+from cpgdash.web.pages.new_run.following import follow
+from cpgdash.workspace import LOCAL_USER
+from tests.workspace.helpers import imported, open_home, study_files
 
 SAMPLES = pd.DataFrame({"label": ["a, b", "c d", "e"] * 4, "age": map(str, range(12))})
 
@@ -54,3 +61,13 @@ def test_a_hidden_field_neither_shapes_nor_blocks_the_run():
     assert (filled.errors, filled.settings.study.cuts, filled.settings.study.reference) == ({}, [], "e")
     assert Filled.read(entries | {"study.target": "age", "study.cuts": ""}, SAMPLES).settings.study.reference is None
     assert list(Filled.read(entries | {"selection.method": "genetic"}, SAMPLES).errors) == ["genetic.population"]
+
+
+def test_a_run_that_cannot_fit_is_refused_in_the_form(tmp_path):
+    home = open_home(tmp_path / "home", memory_gb=0.1)
+    dataset = imported(home, *study_files(tmp_path / "files"))
+    with closing(Dispatcher(home)) as dispatcher, create_app(home, dispatcher).server.test_request_context():
+        g.user = LOCAL_USER
+        answer = follow(dataset, {"study.target": "group"}, comparison=None, ticks=0, shown={}, suggested={})
+        assert answer["one_blocked"]
+        assert "this server allows 100 MB" in to_json(answer["verdict"])

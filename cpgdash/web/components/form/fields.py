@@ -15,6 +15,7 @@ from cpgdash.web.components.form.entries import Kind, entry_of, hints, kind_of, 
 # By field or box: any of "hidden", "tag" (a word beside its label), "note", "error", "disabled" and "data" (its choices).
 Marks = dict[str, dict[str, Any]]
 ORDER = ["label", "input", "error", "description"]
+_TINY = 0.01  # such numbers are typed as 1e-5, which a number input cannot take
 
 
 def store_id(form: Any, store: str) -> dict[str, Any]:
@@ -77,18 +78,21 @@ class Form:
         if kind == "tick":
             return dmc.Checkbox(id={"form": self.name, "tick": name}, checked=entry, radius="sm", **words)
         props = words | {"id": self.input_id(name), "value": entry, "inputWrapperOrder": ORDER}
-        if kind == "number":
-            return dmc.NumberInput(step=_step(info), allowedDecimalSeparators=["."], thousandSeparator="", **props)
+        if kind == "number" and not 0 < (info.default or 0) <= _TINY:
+            # A comma is a decimal mark in 0,05 and nothing in 2,000.
+            marks = [".", ","] if info.annotation is float else ["."]
+            return dmc.NumberInput(step=_step(info), allowedDecimalSeparators=marks, **props)
         if kind == "list":
             return dmc.Textarea(autosize=True, minRows=1, maxRows=6, spellCheck=False, **props)
-        if kind == "text":
+        if kind in ("text", "number"):
             return dmc.TextInput(**props)
         choices = {value: value for value in self.offers[name]} if name in self.offers else own_choices(info)
         props |= {"data": _options(choices, entry), "searchable": len(choices) > 12, "limit": 200}
         if kind == "choices":
             return dmc.MultiSelect(hidePickedOptions=True, **props)
-        clear = {"clearable": info.default is None, "clearButtonProps": {"aria-label": f"Clear {info.title}"}}
-        return dmc.Select(allowDeselect=False, placeholder="Not set" if info.default is None else "", **clear, **props)
+        optional = info.default is None  # the keyboard clears it by picking its value again
+        props |= {"clearButtonProps": {"aria-label": f"Clear {info.title}"}, "placeholder": "Not set" * optional}
+        return dmc.Select(allowDeselect=optional, clearable=optional, **props)
 
     def field(self, name: str, info: FieldInfo) -> Component:
         self.entries.setdefault(name, entry_of(info, info.default, offered=name in self.offers))

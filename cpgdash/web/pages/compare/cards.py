@@ -63,13 +63,20 @@ def scores(runs: Sequence[Compared]) -> Component:
     )
 
 
+def _joined(marks: list[str]) -> str:
+    return " and ".join(", ".join(sorted(marks)).rsplit(", ", 1))
+
+
 def _verdict(found: Sequence[Difference], runs: Sequence[Compared]) -> str:
     beaten: dict[str, list[str]] = {}
     for each in (each for each in found if each.clear):
         beaten.setdefault(runs[each.better].mark, []).append(runs[each.worse].mark)
     if not beaten:
         return "No run is clearly better than another: on these samples, chance could explain every difference."
-    wins = "; ".join(f"{mark} is clearly better than {', '.join(others)}" for mark, others in beaten.items())
+    winners: dict[str, list[str]] = {}
+    for mark, others in sorted(beaten.items(), key=lambda item: (-len(item[1]), item[0])):
+        winners.setdefault(_joined(others), []).append(mark)
+    wins = "; ".join(f"{_joined(marks)} clearly outscored {others}" for others, marks in winners.items())
     return f"{wins}." + " Chance could explain the other differences." * (not all(each.clear for each in found))
 
 
@@ -108,11 +115,14 @@ def panels(runs: Sequence[Compared]) -> Component:
         {"CpG": cpg, "Gene": genes[cpg], "Panels": ", ".join(marks[place] for place in places)}
         for cpg, places in shared.items()
     ]
-    columns = [{"field": name} for name in ("CpG", "Gene", "Panels")]
+    columns = [{"field": name, "headerName": name} for name in ("CpG", "Gene", "Panels")]
     none = "No CpG is in two panels. That is common: many CpGs carry the same signal."
-    return card(
+    parts = [
         graph(overlap(comparison.shared_counts(results), marks, [each.run.name for each in runs]), name="overlap"),
-        table("compare-shared", columns, rows, name="shared CpGs", most_rows=6) if rows else _quiet(none),
+        table("compare-shared", columns, rows, name="shared CpGs", most_rows=5) if rows else _quiet(none),
+    ]
+    return card(
+        html.Div(parts, className="compared"),
         title="Panel overlap",
         description=f"{counted(len(shared), 'CpG')} in more than one panel. The diagonal is each panel's size.",
         id="compare-overlap",

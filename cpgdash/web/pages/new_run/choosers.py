@@ -58,15 +58,13 @@ def include(form: Form, samples: pd.DataFrame) -> Component:
 
 def _merge_row(form: Form, number: int, choices: list[str]) -> Component:
     classes, name = merge_row(number)
-    picked = form.entries.setdefault(classes, [])
+    picked = form.entries[classes]
     labels: list[dict[str, Any]] = [{"aria-label": f"{what} {number + 1}"} for what in ("Classes to merge", "New name")]
     data = list(dict.fromkeys([*choices, *picked]))
     return form.box(
         classes,
         dmc.MultiSelect(id=form.input_id(classes), value=picked, data=data, placeholder="Classes", **labels[0]),
-        dmc.TextInput(
-            id=form.input_id(name), value=form.entries.setdefault(name, ""), placeholder="New name", **labels[1]
-        ),
+        dmc.TextInput(id=form.input_id(name), value=form.entries[name], placeholder="New name", **labels[1]),
         look="merge-row",
     )
 
@@ -78,9 +76,11 @@ def spare_merge_rows(entries: Mapping[str, Any]) -> set[str]:
 
 
 def merge(form: Form, choices: list[str]) -> Component:
-    rows = [_merge_row(form, number, choices) for number in range(max(MERGES, len(merge_rows(form.entries))))]
-    for row in rows:
-        row.hidden = row.id["box"] in spare_merge_rows(form.entries)
+    numbers = range(max(MERGES, len(merge_rows(form.entries))))
+    for classes, name in map(merge_row, numbers):
+        form.entries = {classes: [], name: ""} | form.entries
+    form.hidden |= spare_merge_rows(form.entries)
+    rows = [_merge_row(form, number, choices) for number in numbers]
     words = {"label": FIELDS[MERGE].title, "description": FIELDS[MERGE].description, "inputWrapperOrder": ORDER}
     wrapper = dmc.InputWrapper(html.Div(rows), id=form.input_id(MERGE), labelElement="div", **words)
     return form.box(MERGE, wrapper, look="field wide")

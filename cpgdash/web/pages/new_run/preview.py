@@ -34,7 +34,10 @@ def _small(text: str) -> Component:
 
 
 def blocked() -> dict[str, Any]:
-    return {"state": "waiting", "caption": _caption("Paused", _small("It goes on once the marked field is mended."))}
+    return {
+        "state": "waiting paused",
+        "caption": _caption("Paused", _small("It goes on once the marked field is mended.")),
+    }
 
 
 def measuring(draft: Draft, share: float) -> dict[str, Any]:

@@ -46,7 +46,15 @@
     }
   }
 
-  window.dash_clientside = { ...window.dash_clientside, handover: { saveBundle, pressed: (clicks) => Boolean(clicks) } };
+  // On a laptop the calls appear below the edge of the window.
+  function showCalls(calls) {
+    const top = document.getElementById("score-calls")?.getBoundingClientRect().top;
+    const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
+    if (calls && top > innerHeight - 320) setTimeout(() => scrollBy({ top: top - innerHeight + 320, behavior }), 100);
+  }
+
+  const handover = { saveBundle, showCalls, pressed: (clicks) => Boolean(clicks) };
+  window.dash_clientside = { ...window.dash_clientside, handover };
 
   document.addEventListener("click", async ({ target }) => {
     const path = target.closest("[data-copy]")?.dataset.copy;

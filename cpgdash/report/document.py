@@ -5,6 +5,7 @@ from datetime import date
 import pandas as pd
 
 from cpgdash.analysis import Result, tables
+from cpgdash.figures.exhibit import MOST_CPGS
 from cpgdash.report.dossier import Dossier
 from cpgdash.report.layout import places, sized_figures
 from cpgdash.report.methods import methods_paragraph
@@ -12,6 +13,7 @@ from cpgdash.report.pages import render
 
 _FACTS = 6  # the panel table's columns that are not betas
 _MOST_BESIDE_FACTS = 3
+_LEVELS_IN_A_TABLE = 7
 
 
 def _panel_tables(dossier: Dossier) -> list[pd.DataFrame]:
@@ -23,7 +25,8 @@ def _panel_tables(dossier: Dossier) -> list[pd.DataFrame]:
     levels = list(table.columns[_FACTS:])
     if len(levels) <= _MOST_BESIDE_FACTS:
         return [table]
-    return [table.iloc[:, :_FACTS], *(table[["CpG", *levels[at : at + 7]]] for at in range(0, len(levels), 7))]
+    parts = (["CpG", *levels[at : at + _LEVELS_IN_A_TABLE]] for at in range(0, len(levels), _LEVELS_IN_A_TABLE))
+    return [table.iloc[:, :_FACTS], *(table[headings].head(MOST_CPGS) for headings in parts)]
 
 
 def _provenance(result: Result) -> dict[str, str]:

@@ -105,6 +105,5 @@ def deck(dossier: Dossier) -> Deck:
 
 
 def presentation_page(shown: Deck, *, name: str, notes: str = "") -> str:
-    return render(
-        "presentation.html", title=name, notes=notes, deck=shown, many=len(shown["groups"]) > MANY_CLASSES, **shown
-    )
+    many = len(shown["groups"]) > MANY_CLASSES
+    return render("presentation.html", title=name, notes=notes, deck=shown, many=many, **shown)

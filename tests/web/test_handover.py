@@ -48,7 +48,7 @@ def test_the_report_opens_offline_and_keeps_text_as_text(page, hostile, tmp_path
     visit(page, f"{run.path}?tab=share")
     assert_accessible(page)
     screenshots(page, "share")
-    name, content = downloaded(page, page.get_by_role("link", name="Download the report"))
+    name, content = downloaded(page, page.get_by_role("link", name="Download it"))
     assert_tame(name)
     (tmp_path / name).write_bytes(content)
     requests = []
@@ -132,7 +132,7 @@ def test_a_panel_is_saved_presented_through_a_link_and_withdrawn(page, hostile):
     expect(card.get_by_role("heading")).to_have_text(NAME)
     expect(card.locator(".gallery-notes")).to_have_text(NOTES)
     card.get_by_role("button", name="Make a link").click()
-    link = card.get_by_role("link", name="Open the link").get_attribute("href")
+    link = card.get_by_role("link", name="Open it").get_attribute("href")
     settle(page)
     assert_no_markup(page)
     assert_accessible(page)
@@ -152,7 +152,7 @@ def test_a_panel_is_saved_presented_through_a_link_and_withdrawn(page, hostile):
     page.get_by_role("button", name="Save", exact=True).click()
     expect(card.locator(".gallery-notes")).to_contain_text("second thoughts")
     assert "second thoughts" in page.request.get(link).text()
-    card.get_by_role("button", name="Withdraw the link").click()
+    card.get_by_role("button", name="Withdraw it").click()
     expect(card.get_by_role("button", name="Make a link")).to_be_visible()
     assert page.request.get(link).status == 404
 

@@ -43,8 +43,8 @@ def _read_only_link(panel: SavedPanel) -> Component:
         copies: dict[str, Any] = {"data-copy": address}
         parts = [
             dmc.Button("Copy the link", leftSection=icon("copy", size=14), **_SMALL | {"variant": "default"} | copies),
-            html.A("Open the link", href=address, target="_blank"),
-            _link_button(panel, "Withdraw the link", "withdraw", c="var(--bad)", ml="auto"),
+            html.A("Open it", href=address, target="_blank"),
+            _link_button(panel, "Withdraw it", "withdraw", c="var(--bad)", ml="auto"),
         ]
     return html.Div([dmc.Text(text, size="sm", c="dimmed"), dmc.Group(parts, gap="sm")], className="gallery-link")
 

@@ -35,7 +35,7 @@ def _for_reviewer(run: StoredRun) -> Component:
             "One file that opens offline and prints: the headline, checks, methods, figures and panel. Its notes and "
             "figures can name samples.",
             new_tab_button("Open the report", f"{run.path}/report", icon_name="file", primary=True),
-            _file_button("Download the report", f"{run.path}/report.html"),
+            _file_button("Download it", f"{run.path}/report.html"),
         ),
         _offer(
             "The bundle",

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, ctx, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.errors import InputError
@@ -36,12 +36,8 @@ def layout() -> Component:
         text = "Then type the new samples' percentages, upload their matrix, or use a dataset."
         samples = card(empty_state("Pick a panel first", text, icon_name="target"), title="2. The samples")
     spinner = dmc.Loader(**{"aria-label": "Scoring"})  # type: ignore[arg-type]
-    calls = dcc.Loading(
-        html.Div(id="score-calls"),
-        custom_spinner=spinner,
-        delay_show=250,
-        target_components={"score-calls": "children"},
-    )
+    watched: Any = {"score-calls": "children"}
+    calls = dcc.Loading(html.Div(id="score-calls"), custom_spinner=spinner, delay_show=250, target_components=watched)
     return page(
         "Score",
         dcc.Store(id="score-asked", data={"key": key, "dataset": dataset_id}),
@@ -53,6 +49,7 @@ def layout() -> Component:
 
 def register(app: Dash) -> None:
     asked = State("score-asked", "data")
+    app.clientside_callback(ClientsideFunction("handover", "showCalls"), Input("score-calls", "children"))
 
     @app.callback(Input("score-panel", "value"), Input("score-panel-file", "data"), asked, prevent_initial_call=True)
     def change_panel(picked: str | None, files: Any, before: dict[str, Any]) -> None:

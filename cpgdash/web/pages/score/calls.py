@@ -29,16 +29,15 @@ def _columns(panel: panels.Panel) -> list[dict[str, Any]]:
     marked = {"cellClassRules": {"score-marked": "params.value"}, "minWidth": 100, "maxWidth": 120}
     columns = [
         {"headerName": "Sample", "pinned": "left", "width": 190},
-        {"headerName": "Call", "cellClass": "score-call", "minWidth": 170, **call},
+        {"headerName": "Call", "cellStyle": {"fontWeight": 600}, "minWidth": 170, **call},
         *({"headerName": f"Probability of {name}", "minWidth": 130, **chance} for name in panel.classes),
         {"headerName": "Missing CpGs", "type": "rightAligned", **marked},
         {"headerName": "Far from training", **yes_or_nothing, **marked},
-        {"headerName": "Note", "minWidth": 300, "flex": 3},
+        {"headerName": "Note", "minWidth": 300, "flex": 3, "wrapText": True, "autoHeight": True},
     ]
     wrapping = {"wrapHeaderText": True, "autoHeaderHeight": True}
-    texts = (0, 1, len(columns) - 1)
     return [
-        {"field": f"c{at}", **wrapping, **column, **({"tooltipField": f"c{at}"} if at in texts else {})}
+        {"field": f"c{at}", **wrapping, **column, **({"tooltipField": f"c{at}"} if at < 2 else {})}
         for at, column in enumerate(columns)
     ]
 

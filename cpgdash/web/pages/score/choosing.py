@@ -93,7 +93,7 @@ def _facts(scorer: Scorer, model: str | None) -> list[Any]:
         data=[{"value": name, "label": label} for name, label in models.items()],
         value=model if model in models else scorer.usual_model,
         allowDeselect=False,
-        disabled=len(models) == 1,
+        readOnly=len(models) == 1,
     )
     return [dmc.Text(f"It predicts {outcome}. {scorer.about}", size="sm", c="dimmed", id="score-about"), classifier]
 

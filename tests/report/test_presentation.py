@@ -1,0 +1,40 @@
+"""What a presentation gives away."""
+
+import base64
+import json
+
+import numpy as np
+import pytest
+
+from cpgdash.report import presentation
+from tests.report.studies import TARGET, dossier_for, hostile_dataset
+
+
+@pytest.fixture(scope="module")
+def dossier():
+    return dossier_for(hostile_dataset(), {"study.batch": "centre", "study.exclude": ["=1+1patient1"]}, target=TARGET)
+
+
+def test_it_names_no_sample_and_no_other_column(dossier):
+    secrets = ("patient1", "patient2", "Northwood", "Southmere", "centre")
+    known = json.dumps([dossier.result.summary, dossier.result.source])
+    shown = presentation.deck(dossier)
+    shown["panel"].pop("profiles")  # whose key for a class's mean is "centre"
+    assert all(secret in known for secret in secrets)
+    assert not any(secret in json.dumps(shown) for secret in secrets)
+
+
+def test_the_samples_are_in_another_order_each_time(dossier):
+    def points():
+        pca = next(slide for slide in presentation.deck(dossier)["slides"] if slide["name"] == "pca")
+        traces = [np.frombuffer(base64.b64decode(trace["x"]["bdata"]), np.float32) for trace in pca["figure"]["data"]]
+        return np.abs(np.concatenate(traces))
+
+    one, other = points(), points()
+    np.testing.assert_allclose(np.sort(one), np.sort(other), atol=1e-4)
+    assert not np.allclose(one, other, atol=1e-4)
+
+
+def test_a_figure_that_is_not_held_out_says_so():
+    pinned = dossier_for(hostile_dataset(), {"selection.pinned": ["cg00000001"]}, target=TARGET)
+    assert "not held out" in presentation.overview(pinned)["measure"]

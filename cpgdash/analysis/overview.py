@@ -58,7 +58,7 @@ class _Gaps:
         by_sample, many = gaps.sum(axis=0), np.count_nonzero(gaps.sum(axis=1) > MANY_GAPS * block.shape[1])
         with self._lock:
             self.by_sample += by_sample
-            self.gappy_cpgs += len(gaps), many
+            self.gappy_cpgs += np.array([len(gaps), many])
             self._seen += len(block)
             self._report(_PASS * self._seen / self._cpgs)
 

@@ -148,7 +148,10 @@ class StoredDataset(Work):
 
     def seal(self, sample_ids: Collection[str], *, notes: Collection[str] = ()) -> None:
         """No ids removes the seal. `notes` say how the samples were picked."""
-        self.require_idle()
+        if sample_ids and self.state != "finished":  # the reading that is due might have other samples
+            raise InputError(
+                "The latest reading of this dataset has not finished. Settle it under Import report first."
+            )
         with self.editing() as record:
             if not self.sealable:
                 raise InputError("A run has seen this dataset, so a hold-out can no longer be sealed or changed.")

@@ -59,6 +59,16 @@ def test_an_ambiguous_file_is_asked_about(page, server, tmp_path):
     expect(page.locator("#dataset-preview th")).to_have_text(["CpG", "north", "south", "east"])
 
 
+def test_a_refused_file_is_rescued_by_naming_a_column_to_leave_out(page, server, tmp_path):
+    betas = pd.read_csv(small_matrix(tmp_path / "betas.csv", 3), index_col=0)
+    betas.assign(**{"Sample 4": [0.5] * 39 + ["oops"]}).to_csv(tmp_path / "betas.csv")
+    visit(page, imported(server.home, tmp_path / "betas.csv").path + "?tab=import")
+    expect(page.get_by_text("This import failed")).to_be_visible()
+    page.get_by_label("Columns to leave out").fill("Sample 4")
+    page.get_by_role("button", name="Read again").click()
+    expect(page.locator("#dataset-preview th")).to_have_text(["CpG", "S1", "S2", "S3"])
+
+
 def test_users_text_stays_text_on_every_tab(page, server, tmp_path):
     tag, ids = "<img src=x>", ["<img src=x>", "=1+1", "../x", *"abcde"]
     sheet = pd.DataFrame({"id": ids, "<b>kind</b>": ['<a href="//x.test">y</a>', "=1+1"] * 4})

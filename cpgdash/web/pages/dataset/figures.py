@@ -92,10 +92,11 @@ def _samples(dataset: StoredDataset, column: str | None) -> tuple[Colouring, pd.
 
 def _missing(found: Overview, ids: pd.Index) -> Any:
     some, many = found.gappy_cpgs.tolist()
+    samples = int(np.count_nonzero(found.missing))
     if not some:
         return note("No value is missing.")
     words = (
-        f"Values are missing in {counted(np.count_nonzero(found.missing), 'sample')} and in {counted(some, 'CpG')}; "
+        f"Values are missing in {counted(samples, 'sample')} and in {counted(some, 'CpG')}; "
         f"{counted(many, 'CpG')} in more than {MANY_GAPS:.0%} of the samples. A run drops the CpGs that miss too many, "
         "and fills the other gaps from its training samples. These samples miss most:"
     )

@@ -1,5 +1,6 @@
 """Reading the kept files again, another way: by the answer to a question, or by a form."""
 
+import re
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -45,8 +46,16 @@ def layout(dataset: StoredDataset) -> Component:
         dmc.Group(dmc.Button("Read again", id="dataset-read-again", leftSection=icon("restore"), variant="default")),
         *form.stores(),
         title="Read it another way",
-        description="The files are kept, so there is no need to upload them again. Earlier runs keep their reading.",
+        description="The files are kept, so there is no need to upload them again."
+        + (" Earlier runs keep their reading." if dataset.ready else " Put commas between the names of columns."),
     )
+
+
+def _value(key: str, entry: Any) -> Any:
+    """A column's name may hold spaces, so only commas and new lines part a typed list of them."""
+    if key.endswith("_columns") and isinstance(entry, str):
+        return [name.strip() for name in re.split(r"[,\n]", entry) if name.strip()]
+    return value_of(ImportOptions.model_fields[key], entry)
 
 
 def _read_again(dataset: StoredDataset, changes: dict[str, Any]) -> None:
@@ -77,5 +86,5 @@ def register(app: Dash) -> None:
     )
     def overrule(clicks: int | None, dataset_id: str, entries: dict[str, Any]) -> None:
         if clicks:
-            dataset, fields = access().dataset(dataset_id), ImportOptions.model_fields
-            _read_again(dataset, {key: value_of(fields[key], entries[key]) for key in _FIELDS if key in entries})
+            dataset = access().dataset(dataset_id)
+            _read_again(dataset, {key: _value(key, entries[key]) for key in _FIELDS if key in entries})

@@ -13,7 +13,7 @@ from cpgdash.intake.report import FileReport
 from cpgdash.web.components import alert, card, listing
 from cpgdash.web.components.form import fold
 from cpgdash.web.pages.dataset import overruling
-from cpgdash.web.pages.dataset.parts import change_entry, facts, ledger, pair
+from cpgdash.web.pages.dataset.parts import change_entry, facts, ledger, names, pair
 from cpgdash.web.pages.dataset.sheet import matching
 from cpgdash.workspace import StoredDataset
 
@@ -31,7 +31,7 @@ _IN_BRIEF = {"beta": "beta values", "m": "M-values", "percent": "percentages", "
 def in_brief(report: ImportReport) -> str:
     kinds = " and ".join(dict.fromkeys(_IN_BRIEF[file.values] for file in report.files))
     source = report.files[0].name if len(report.files) == 1 else counted(len(report.files), "file")
-    parts = [report, *report.files, *filter(None, [report.sheet])]
+    parts: list[Any] = [report, *report.files, *filter(None, [report.sheet])]
     actions = list(dict.fromkeys(change.action for part in parts for change in part.changes))
     changed = f"; some of it was {' or '.join(actions)}" if actions else ""
     return f"Read as {kinds} from {source}{changed}."
@@ -42,7 +42,7 @@ def _file(file: FileReport) -> list[Component]:
         "File": file.name,
         "Format": file.format,
         "Layout": ORIENTATIONS[file.orientation],
-        "Row names from": file.id_column,
+        "Row names from": f"column {file.id_column}" if file.id_column.isdigit() else file.id_column,
         "Values": _VALUES[file.values],
         "Size": f"{counted(file.probes, 'probe')} in {counted(file.samples, 'sample')}",
     }
@@ -50,8 +50,8 @@ def _file(file: FileReport) -> list[Component]:
     return [facts(understood), changes]
 
 
-def _matrix(report: ImportReport) -> Component:
-    files = [html.Div(_file(file), className="dataset-file") for file in report.files]
+def _matrix(report: ImportReport, labels: list[str]) -> Component:
+    files: list[Component] = [html.Div(_file(file), className="dataset-file") for file in report.files]
     if len(files) > MOST_FILES_IN_SIGHT:
         changed = sum(bool(file.changes) for file in report.files)
         files = [fold(f"The {len(files):,} files, one by one", *files, hint=f"{changed:,} with changes")]
@@ -60,6 +60,7 @@ def _matrix(report: ImportReport) -> Component:
         *(alert(text, tone="info") for text in report.notes),
         *files,
         ledger(list(map(change_entry, report.changes)), otherwise="") if report.changes else None,
+        facts({"Labels that it brings": names(labels)}) if labels else None,
         title="How the matrix was read",
         description=f"The dataset has {counted(report.probes, 'CpG')} in {counted(report.samples, 'sample')}{joined}.",
         id="dataset-matrix-report",
@@ -84,8 +85,9 @@ def _preview(dataset: StoredDataset) -> Component:
 
 def layout(dataset: StoredDataset) -> list[Any]:
     report = dataset.report()
+    own_labels = [] if report.sheet else list(dataset.open().samples.columns)
     return [
-        pair(_matrix(report), matching(report)),
+        pair(_matrix(report, own_labels), matching(report)),
         _preview(dataset),
         overruling.layout(dataset) if dataset.editable else None,
     ]

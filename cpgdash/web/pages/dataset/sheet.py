@@ -99,7 +99,7 @@ def layout(dataset: StoredDataset) -> list[Any]:
             matched or note("There is no sample sheet yet. Only the dataset's owner can add one."),
             grid.layout(dataset),
         ]
-    slot = html.Div(problem and _problem(problem["error"], problem["choices"]), id="dataset-sheet-problem")
+    slot = html.Div(_problem(problem["error"], problem["choices"]) if problem else None, id="dataset-sheet-problem")
     if matched is None:
         return [slot, html.Div([grid.layout(dataset), _uploading(dataset, report)], className="dataset-pair uneven")]
     return [slot, pair(matched, _uploading(dataset, report)), grid.layout(dataset)]

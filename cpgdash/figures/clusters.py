@@ -74,11 +74,11 @@ class Clusters:
         cpgs = counted(len(self.rows()), "CpG")
         if self.basis == "variable":
             return (
-                f"The {cpgs} that vary most, picked without the outcome. Groups seen here are in the "
-                "data itself, though they may be batches or sexes: colour by other columns to see."
+                f"The {cpgs} that vary most, picked without the outcome. Groups seen here are in the data itself, "
+                "but may be batches or sexes: colour by other columns to see."
             )
         which = f"The filter's top {cpgs}. " * (self.basis == "candidates")
-        return f"{which}{CHOSEN_TO_SEPARATE} Compare with the most variable CpGs."
+        return f"{which}{CHOSEN_TO_SEPARATE}"
 
     def thinning(self) -> str:
         return thinning(len(self.result.study), len(self.rows()))

@@ -23,7 +23,7 @@ _TREE, _BAR, _GAP = 110, 18, 4  # heights in pixels
 def thinning(samples: int, cpgs: int) -> str:
     """What a caption has to add about a matrix that is too large to draw cell by cell."""
     fewer = f" It shows {MOST_SAMPLES:,} of the {samples:,} samples, taken at even steps." * (samples > MOST_SAMPLES)
-    return fewer + " Each row is the mean of a few CpGs that behave alike." * (cpgs > MOST_ROWS)
+    return fewer + " Each row averages a few similar CpGs." * (cpgs > MOST_ROWS)
 
 
 def _rows(values: NDArray, probes: NDArray) -> tuple[NDArray, list[str]]:
@@ -90,7 +90,7 @@ def _key(colouring: Colouring, legend: str) -> list[go.Scatter]:
 
 def _legends(bars: Sequence[Colouring]) -> dict[str, Any]:
     fixed = {"itemclick": False, "itemdoubleclick": False, "orientation": "h", "x": 0}
-    below = {"y": -0.02, "yanchor": "top", "title": shortened(bars[-1].name, 24)}
+    below = {"y": -0.02, "yanchor": "top", "title": {"text": f"{shortened(bars[-1].name, 24)}:", "font": {"size": 13}}}
     return {"legend": fixed, "legend2": fixed | below}
 
 

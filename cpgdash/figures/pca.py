@@ -49,8 +49,15 @@ def _scene(titles: Sequence[str]) -> dict[str, Any]:
         "zeroline": False,
         "tickfont": {"size": 11},
     }
-    axes = {f"{axis}axis": {"title": title, **look} for axis, title in zip("xyz", titles, strict=True)}
-    return {**axes, "aspectmode": "cube", "camera": {"eye": {"x": 1.45, "y": 1.45, "z": 0.7}, "center": {"z": -0.15}}}
+    axes = {
+        f"{axis}axis": {"title": {"text": title, "font": {"size": 13}}, **look}
+        for axis, title in zip("xyz", titles, strict=True)
+    }
+    return {
+        **axes,
+        "aspectmode": "cube",
+        "camera": {"eye": {"x": 1.8, "y": 1.8, "z": 0.8}, "center": {"x": 0.13, "y": -0.13, "z": -0.1}},
+    }
 
 
 def sample_map(

@@ -67,6 +67,6 @@ def robustness(view: View) -> Iterator[Exhibit]:
         "lost",
         "If one CpG fails",
         "The model is not refitted: in each fold the lost CpG, or that fold's most correlated one, takes its training "
-        f"median.{first_of(len(measured['lost']), 'most needed')}",
+        f"median.{first_of(len(measured['lost']), 'costliest')}",
         lambda: bars(["Whole panel", *(f"Without {score['cpg']}" for score in lost)], lost),
     )

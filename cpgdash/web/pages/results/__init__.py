@@ -1,5 +1,6 @@
 """A finished run's results: the headline over tabs. A tab is a link, and only the open one is drawn."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -54,7 +55,9 @@ def tally(run: StoredRun, result: Result) -> Component:
 
 def _headline(run: StoredRun, result: Result) -> Component:
     lead, colon, rest = result.headline.partition(": ")
-    sentence = html.P([html.Strong(lead + colon), rest], id="headline", className="results-headline")
+    pieces = re.split(r"(\([^()]+ to [^()]+\))", rest)  # every second is an interval, which stays on one line
+    words: list[Any] = [html.Span(piece) if number % 2 else piece for number, piece in enumerate(pieces)]
+    sentence = html.P([html.Strong(lead + colon), *words], id="headline", className="results-headline")
     demo = run.dataset.demo and note(DEMOS[run.dataset.demo].note, mt=4)
     return card(html.Div([html.Div([sentence, demo]), tally(run, result)], className="results-lead"))
 

@@ -15,7 +15,7 @@ from cpgdash.web.pages.results.parts import RUN, choice, note, side_by_side, wai
 from cpgdash.workspace import StoredRun
 
 _HEIGHT = 560
-_HEATMAP = "Samples in columns, joined by the tree in order of likeness."
+_HEATMAP = "Samples in columns, joined by likeness."
 _WARD = " Ward's linkage is meant for Euclidean distances, so take its heights here as a rough guide."
 
 
@@ -50,7 +50,7 @@ def _controls(run: StoredRun, result: Result) -> Component:
 
 
 def layout(run: StoredRun, result: Result) -> list[Any]:
-    caveat = note(_clusters(run.id, "panel").caveat(), id="results-caveat", mih="2lh")
+    caveat = note(_clusters(run.id, "panel").caveat(), id="results-caveat")
     heatmap = card(
         waiting(graph(name="Dendrogram and heatmap", id="results-figure-heatmap", height=_HEIGHT)),
         title="Dendrogram and heatmap",

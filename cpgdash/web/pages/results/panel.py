@@ -37,12 +37,14 @@ def _table(run: StoredRun, result: Result) -> Component:
     looks: dict[str, Any] = {heading: beta for heading in frame if str(heading).startswith(BETA)}
     looks[CHOSEN] = {"valueFormatter": {"function": "percent(params.value)"}}
     looks["Position"] = {"comparator": {"function": "naturalOrder"}}
+    looks["Flags"] = {"minWidth": 90, "flex": 90, "wrapText": True, "autoHeight": True}
     looks["Gene"] = {"minWidth": 130, "flex": 150}
     looks["CpG"] = {"pinned": "left", "width": 130, "cellClass": "results-cpg"}
     selecting = {"rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}}
     table = frame_table("panel", frame, name="Panel", looks=looks, most_rows=10, options=selecting)
     chosen = f" “{CHOSEN}” is the share of {View(result).rounds} that also chose it." * (CHOSEN in frame)
     description = f"Click a CpG to see its values.{chosen} Betas are means, from 0 (unmethylated) to 1."
+    description += " Scroll sideways for more classes." * (len(result.study.classes) > 3)
     flags = "A flag marks a probe on a sex chromosome, one that also binds elsewhere, or one with a common SNP nearby. "
     return card(
         table,

@@ -51,7 +51,13 @@ def _order(result: Result) -> Component:
     notes = [html.Li([text, *manifest] if text == NO_SEQUENCE else text) for text in sheet.notes]
     preview = sheet.table[list(_PREVIEW)].rename(columns=_PREVIEW)
     return card(
-        frame_table("order", preview, name="Order sheet preview", most_rows=10, looks={"Direction": {"flex": 400}}),
+        frame_table(
+            "order",
+            preview,
+            name="Order sheet preview",
+            most_rows=10,
+            looks={"Direction": {"flex": 400, "wrapText": True, "autoHeight": True}},
+        ),
         html.Ul(notes, className="results-notes", id="results-order-notes"),
         title="Order sheet",
         description="Excel and CSV add each class's beta range, the island relation, substitutes and sequences.",

@@ -148,7 +148,7 @@ class StoredDataset(Work):
 
     def seal(self, sample_ids: Collection[str], *, notes: Collection[str] = ()) -> None:
         """No ids removes the seal. `notes` say how the samples were picked."""
-        if sample_ids and self.state != "finished":  # the reading that is due might have other samples
+        if len(sample_ids) and self.state != "finished":  # the reading that is due might have other samples
             raise InputError(
                 "The latest reading of this dataset has not finished. Settle it under Import report first."
             )

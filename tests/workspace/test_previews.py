@@ -64,11 +64,11 @@ def test_a_threshold_moves_without_a_new_draft_or_measurement(source, tmp_path, 
 def test_a_measurement_that_nobody_waits_for_is_dropped_and_old_ones_are_cleared(source, tmp_path, monkeypatch):
     dataset = stored(tmp_path, source)
     with monkeypatch.context() as patch:
-        patch.setattr(previews, "UNWANTED_AFTER", -1)
+        patch.setattr(previews._MEASURING, "_unwanted_after", -1)
         assert previews.preview(dataset, drafted(dataset)) == 0
-        wait_for(lambda: not previews._UNDER_WAY)
+        wait_for(lambda: not previews._MEASURING._under_way)
     monkeypatch.setattr(previews, "KEPT", 2)
     for test in ("moderated_t", "welch_t", "anova"):
         viewed(dataset, {"filter.test": test})
-    wait_for(lambda: not previews._UNDER_WAY)
+    wait_for(lambda: not previews._MEASURING._under_way)
     assert len(list(dataset.folder.glob(f"cache/*{previews.NAME}"))) == 2

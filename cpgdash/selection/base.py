@@ -23,7 +23,7 @@ class Problem:
     max_cpgs: int | None  # None: no cap
     pinned: tuple[int, ...] = ()  # columns that the panel must hold; they count towards the cap
     annotation: "Annotation | None" = None
-    scale: Scale = "m"  # of the training values
+    scale: Scale | None = None  # of the training values, where known
 
 
 @dataclass(frozen=True)

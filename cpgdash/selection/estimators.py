@@ -17,6 +17,7 @@ from cpgdash.selection import compact, forest, genetic
 from cpgdash.selection.base import Problem, Selector
 from cpgdash.selection.genetic.settings import GeneticSettings
 from cpgdash.training import Context, Training
+from cpgdash.values import Scale
 
 MOST_CLASS_NUMBERS = 10
 _GENETIC = GeneticSettings()
@@ -72,12 +73,15 @@ class _PanelSelector(SelectorMixin, BaseEstimator):
         training = _training(values, outcome, groups, numeric=self._is_numeric(outcome))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         context = Context(np.random.default_rng(seed), effective_n_jobs(self.n_jobs), explain=True)
-        selection = self._selector.select(Problem(training, self.max_cpgs), settings, context)
+        selection = self._selector.select(Problem(training, self.max_cpgs, scale=self._scale()), settings, context)
         self.panel_, self.diagnostics_ = selection.panel, selection.diagnostics
         return self
 
     def _settings(self) -> dict[str, Any]:
         return self.settings or {}
+
+    def _scale(self) -> Scale | None:
+        return None
 
     def _is_numeric(self, outcome: NDArray) -> bool:
         return _looks_numeric(outcome) if self.numeric is None else self.numeric
@@ -96,11 +100,34 @@ class _PanelSelector(SelectorMixin, BaseEstimator):
 class CompactSelector(_PanelSelector):
     """The most accurate panel of at most `max_cpgs` CpGs, for classes or numbers.
 
-    `numeric` says which `y` holds; by default it is told from the values. `settings` takes the fields of a run's
-    `[compact]` section.
+    `numeric` says which `y` holds; by default it is told from the values. With `scale` "beta" or "m" it knows what
+    the values are, and compares classes on the arcsine scale as a run does.
     """
 
     _selector = compact.SELECTOR
+
+    def __init__(
+        self,
+        max_cpgs: int | None = 10,
+        *,
+        scale: Scale | None = None,
+        numeric: bool | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.max_cpgs = max_cpgs
+        self.scale = scale
+        self.numeric = numeric
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _settings(self) -> dict[str, Any]:
+        return {}
+
+    def _scale(self) -> Scale | None:
+        if self.scale not in (None, "beta", "m"):
+            raise InputError(f"scale is {self.scale!r}. Give 'beta', 'm' or None.")
+        return self.scale
 
 
 class ForestEliminationSelector(_PanelSelector):

@@ -75,3 +75,14 @@ def test_groups_reach_the_selector():
 def test_bad_input_is_named(selector, outcome, message):
     with pytest.raises(ValueError, match=message):
         selector.fit(STUDY.values, outcome)
+
+
+def test_values_are_used_as_given_unless_their_scale_is_named():
+    plain = CompactSelector(3).fit(STUDY.values, STUDY.outcome).panel_.tolist()
+    assert CompactSelector(3).fit(STUDY.values * 64 + 512, STUDY.outcome).panel_.tolist() == plain
+    betas = 1 / (1 + 2.0**-STUDY.values)
+    on_m, on_beta = (
+        CompactSelector(8, scale=scale).fit(values, STUDY.outcome).panel_.tolist()
+        for scale, values in (("m", STUDY.values), ("beta", betas))
+    )
+    assert on_m == on_beta

@@ -51,10 +51,10 @@ class Contrasts:
         return self.mixture @ ((self.weights * self.residuals[:, cpg]) @ self.residuals)
 
 
-def measure_contrasts(training: Training, scale: Scale) -> Contrasts:
+def measure_contrasts(training: Training, scale: Scale | None) -> Contrasts:
     if training.numeric or np.ptp(training.outcome) == 0:  # a lone class is a trend without a slope
         return _trend(training.values, training.outcome)
-    return _class_pairs(_arcsine(training.values, scale), training.outcome)
+    return _class_pairs(_arcsine(training.values, scale) if scale else training.values.copy(), training.outcome)
 
 
 def _arcsine(values: NDArray, scale: Scale) -> NDArray:

@@ -28,7 +28,7 @@ def training_of(values, outcome):
 
 
 def select(values, outcome, cap, *, report=unwatched, **options):
-    problem = Problem(training_of(values, outcome), cap, **options)
+    problem = Problem(training_of(values, outcome), cap, **{"scale": "m", **options})
     return SELECTORS["compact"].select(problem, CompactSettings(), Context(np.random.default_rng(0), report=report))
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cpgdash.figures.bars import plain_bars
 from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, Colouring
-from cpgdash.figures.labels import shortened
+from cpgdash.figures.labels import legend_for, shortened
 from cpgdash.figures.pca import hover_texts
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 from cpgdash.figures.values import in_thirds
@@ -76,7 +76,9 @@ def beta_densities(densities: NDArray, colouring: Colouring, ids: Sequence[str] 
     """A thin curve per sample under a thick one for each class's mean. `densities` has a row per sample."""
     bins, drawn, texts = densities.shape[1], drawn_samples(densities), hover_texts(colouring, ids)
     centres, singles, means = ((np.arange(bins) + 0.5) / bins).astype(np.float32), [], []
-    for number, (name, colour, members) in enumerate(_groups(colouring)):
+    groups = list(_groups(colouring))
+    legend, width = legend_for([name for name, _, _ in groups])
+    for number, (name, colour, members) in enumerate(groups):
         if not members.any():
             continue
         own, shared = drawn[members[drawn]], {"mode": "lines", "legendgroup": str(number), "hoverinfo": "text"}
@@ -87,16 +89,16 @@ def beta_densities(densities: NDArray, colouring: Colouring, ids: Sequence[str] 
                 y=curves.ravel(),
                 text=np.repeat(texts[own], bins + 1),
                 line={"color": colour, "width": 1},
-                opacity=0.22 if len(drawn) > 30 else 0.45,
+                opacity=0.45,
                 showlegend=False,
                 **shared,
             )
         )
         mean, line = densities[members].mean(axis=0), {"color": colour, "width": 3}
-        means.append(go.Scatter(x=centres, y=mean, name=shortened(name), text=plain(name), line=line, **shared))
+        means.append(go.Scatter(x=centres, y=mean, name=shortened(name, width), text=plain(name), line=line, **shared))
     top = min(densities[drawn].max(), 1.5 * max(mean.y.max() for mean in means))  # one spike would flatten the rest
     axes = {"xaxis": {"title": "Beta", "range": [0, 1]}, "yaxis": {"title": "Density", "range": [0, 1.03 * top or 1]}}
-    return figure(*singles, *means, legend={"tracegroupgap": 0, "traceorder": "normal"}, **axes)
+    return figure(*singles, *means, legend=legend | {"tracegroupgap": 0, "traceorder": "normal"}, **axes)
 
 
 def missing_values(shares: NDArray, ids: Sequence[str] | NDArray) -> go.Figure:

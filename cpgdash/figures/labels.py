@@ -1,7 +1,7 @@
 """Users' text made to fit an axis or a legend."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from cpgdash.figures.style import plain
@@ -23,6 +23,13 @@ def wrapped(text: object, width: int = 24, *, lines: int = 2) -> str:
     if lines == 1 or not rest:
         return shortened(text, width)
     return f"{plain(first)}<br>{wrapped(str(text).partition(first)[2].strip(), width, lines=lines - 1)}"
+
+
+def legend_for(names: Collection[str]) -> tuple[dict[str, Any], int]:
+    """Where a legend of these classes goes, and the width to shorten them to. On top, a long one crushes the plot."""
+    if len(names) <= 3 or len(names) * (max(map(len, names)) + 6) <= 150:
+        return {}, 40
+    return {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}}, 23
 
 
 def named_axis(labels: Sequence[str], *, downwards: bool = False, **options: Any) -> dict[str, Any]:

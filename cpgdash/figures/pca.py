@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cpgdash.evaluation.structure import Components
 from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring, colour_bar
-from cpgdash.figures.labels import shortened
+from cpgdash.figures.labels import legend_for, shortened
 from cpgdash.figures.style import MUTED, figure, plain
 
 WEBGL_FROM = 2500  # below this the points stay vectors in a downloaded SVG
@@ -37,7 +37,11 @@ def _groups(colouring: Colouring) -> Iterator[tuple[NDArray, str | None, dict[st
         yield np.ones(len(values), bool), None, {"color": [palette[value] for value in values]}
     else:
         for number, (name, colour) in enumerate(palette.items()):
-            yield values == name, shortened(name or BLANK), {"color": colour, "symbol": _SYMBOLS[number // 7 % 3]}
+            yield (
+                values == name,
+                shortened(name or BLANK, legend_for(palette)[1]),
+                {"color": colour, "symbol": _SYMBOLS[number // 7 % 3]},
+            )
 
 
 def _scene(titles: Sequence[str]) -> dict[str, Any]:
@@ -81,7 +85,8 @@ def sample_map(
         if chosen.any()
     ]
     axes = {"scene": _scene(titles)} if solid else {"xaxis": {"title": titles[0]}, "yaxis": {"title": titles[1]}}
-    return figure(*traces, height=460, legend={"itemsizing": "constant"}, **axes)
+    legend = {"itemsizing": "constant"} | legend_for(colouring.colours or ())[0]
+    return figure(*traces, height=460, legend=legend, **axes)
 
 
 def pca(

@@ -23,7 +23,7 @@ from cpgdash.workspace import StoredDataset, overviews
 from cpgdash.workspace.faults import explain
 
 POLL_MS = 400
-_LOW, _TALL = 330, 440
+_LOW, _TALL = 350, 440
 _NO_STRUCTURE = 0.4  # the forest's error in telling real samples from synthetic ones
 
 
@@ -69,7 +69,9 @@ def layout(dataset: StoredDataset) -> list[Any]:
     return [
         html.Div(colour, className="dataset-colour-bar", hidden=not columns),
         pair(
-            _plot("classes", "Class counts", "The samples in each group of that column.", _LOW, hidden=not columns),
+            _plot(
+                "classes", "Class counts", "How the samples divide over that column's values.", _LOW, hidden=not columns
+            ),
             _plot("densities", "Beta densities", curves, _LOW),
         ),
         pair(
@@ -96,9 +98,9 @@ def _missing(found: Overview, ids: pd.Index) -> Any:
     if not some:
         return note("No value is missing.")
     words = (
-        f"Values are missing in {counted(samples, 'sample')} and in {counted(some, 'CpG')}; "
-        f"{counted(many, 'CpG')} in more than {MANY_GAPS:.0%} of the samples. A run drops the CpGs that miss too many, "
-        "and fills the other gaps from its training samples. These samples miss most:"
+        f"Values are missing in {counted(samples, 'sample')} and in {counted(some, 'CpG')}, of which {many:,} in more "
+        f"than {MANY_GAPS:.0%} of the samples. A run drops the CpGs that miss too many, and fills the other gaps from "
+        "its training samples. These samples miss most:"
     )
     return [note(words), graph(missing_values(found.missing, ids.to_numpy()), name="Missing values")]
 

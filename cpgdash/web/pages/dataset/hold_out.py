@@ -87,7 +87,7 @@ def _sealed(dataset: StoredDataset) -> Component:
     undo = [
         link_button("See the other samples", tab_path(dataset, "overview"), primary=False),
         dmc.Button("Remove the seal", id="dataset-unseal", variant="subtle", color="gray"),
-        note("It is fixed from the first run on."),
+        note("From the first run on, the seal cannot be removed."),
     ]
     return card(
         split and alert(split, tone="warning"),

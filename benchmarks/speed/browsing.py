@@ -39,9 +39,8 @@ def _browse(url: str, number: int, views: list[View], seconds: float) -> list[tu
     while time.monotonic() < end:
         view = rng.choice(views)
         client.page(view.address)
-        for body in rng.sample(view.drawing, min(3, len(view.drawing))):
-            time.sleep(rng.uniform(1, 3))
-            client.call(body)
+        for body in {body["output"]: body for body in rng.sample(view.drawing, len(view.drawing))}.values():
+            client.call(body)  # each of the page's callbacks once
         time.sleep(rng.uniform(1, 3))
     return timings
 
@@ -59,7 +58,7 @@ def measure(quick: bool) -> list[Row]:
         with server:
             reader = Client(server.url)
             reader.sign_in("person1")
-            views = list(crawl(reader, [run.path] * 3 + ["/runs", run.dataset.path]))
+            views = list(crawl(reader, [run.path, "/runs"]))
             busy = owner.add_runs(run.dataset, [("", resolve(DEMOS["glioma"].settings, ENDLESS))] * 2)
             wait_for(lambda: all(latest(one).status.progress.get("curve") for one in busy))
             with ThreadPoolExecutor(PEOPLE) as people:

@@ -8,6 +8,7 @@ import requests
 
 from tests.jobs.kills import LONG, outputs, under_way
 from tests.web.client import Client
+from tests.web.replay import crawl
 from tests.web.servers import Server
 from tests.workspace.helpers import finished_run, imported, latest, settled, study_files, wait_for
 
@@ -36,6 +37,9 @@ def main(disk):
         client = Client(server.url)
         assert requests.get(f"{server.url}/health").json()["problems"] == ["disk"]
         assert "balanced accuracy" in client.page(reference.path)
+        for view in crawl(client, [reference.path]):
+            answers = [client.page(view.address), *(client.call(body).text for body in view.drawing)]
+            assert not any("disk is full" in answer for answer in answers), view.address
         assert "disk is full" in client.page(run.path)
         assert "to spare" in client.post("/uploads", json={"name": "a.csv", "size": 9, "fingerprint": ""}).text
         assert "disk is full" in client.act(dataset, "share")

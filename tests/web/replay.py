@@ -38,7 +38,7 @@ class View:
         for props in (component["props"] for component in components(answer)):
             if "id" in props:
                 self.props.setdefault(spelled(props["id"]), {}).update(props)
-            if "tab=" in props.get("href", ""):
+            if props.get("href", "").startswith("/"):
                 self.links.append(props["href"])
 
     def _drawing_requests(self):
@@ -94,7 +94,7 @@ def crawl(client, addresses):
     while waiting:
         view = View(client, waiting.pop(0))
         yield view
-        for link in view.links:
+        for link in filter(lambda link: "?tab=" in link, view.links):
             if (kind := re.sub(r"[0-9a-f]{12}", "", link)) not in tabs:
                 tabs.add(kind)
                 waiting.append(link)

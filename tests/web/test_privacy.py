@@ -13,13 +13,14 @@ import pytest
 from cpgdash.jobs import Dispatcher
 from cpgdash.web.app import create_app
 from cpgdash.web.pages import PAGES
+from cpgdash.web.pages.results.handouts import dossier_of, keep_panel
 from cpgdash.workspace import User
 from tests.web.client import PASSWORD, Client
 from tests.web.replay import EVENTS, crawl
 from tests.web.servers import Server
 from tests.workspace.helpers import finished_run, imported, queued_run, study_files, upload
 
-OWNER, SECRET = User("owner"), "Confidential"
+OWNER, SECRET, PREFIX = User("owner"), "Confidential", "/lab"
 PUBLIC = {"/sign-in", "/health", "/shared/<token>", "/assets/<path:filename>"}
 
 
@@ -34,7 +35,7 @@ def belongings(server, files):
     waiting, stopped, binned = (queued_run(dataset, user=OWNER, name=f"{SECRET} later") for _ in range(3))
     stopped.cancel()
     binned.delete()
-    panel = save_panel(access, run)
+    panel = keep_panel(access, run, dossier_of(run), name=f"{SECRET} panel", notes=SECRET)
     return {
         "dataset_id": [dataset.id],
         "run_id": [run.id, other.id, waiting.id, stopped.id, binned.id],
@@ -44,15 +45,11 @@ def belongings(server, files):
     }
 
 
-def save_panel(access, run):
-    return access.save_panel(run, f"{SECRET} panel", summary={}, files={})
-
-
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
-    server = Server(folder / "home", slots=1)
-    for name in ("head", "owner", "stranger"):
+    server = Server(folder / "home", slots=1, prefix=PREFIX)
+    for name in ("head", "owner", "stranger", "colleague"):
         server.home.accounts.add(name, PASSWORD)
     server.ids = belongings(server, study_files(folder / "files"))
     with closing(Dispatcher(server.home)) as dispatcher:
@@ -61,7 +58,10 @@ def lab(tmp_path_factory):
         for kind in ("datasets", "runs"):  # so that nothing changes by itself
             stack.enter_context(server.home.leases.exclusive(f"slot-{kind}-0"))
         stack.enter_context(server)
-        server.requests = callback_requests(signed_in(server, "owner"), server.ids)
+        owner = signed_in(server, "owner")
+        views = list(crawl(owner, page_addresses(server.ids)))
+        server.links = {link for view in views for link in view.links}
+        server.requests = callback_requests(owner, views, server.ids)
         yield server
 
 
@@ -78,33 +78,41 @@ def addresses(rule, ids):
 
 
 def route_requests(lab):
-    for rule in lab.rules:
-        for method, path in product(rule.methods - {"HEAD", "OPTIONS"}, addresses(rule.rule, lab.ids)):
-            yield rule.rule, method, path
+    """(rule, method, path) for the app's rules, then for the links on the owner's pages."""
+    for methods, rule in ((rule.methods, rule.rule.removeprefix(PREFIX)) for rule in lab.rules):
+        for method, path in product(methods - {"HEAD", "OPTIONS"}, addresses(rule, lab.ids)):
+            yield rule, method, path
+    paths = {link.removeprefix(PREFIX).partition("?")[0] for link in lab.links}
+    yield from (("", "GET", path) for path in sorted(paths) if not path.startswith("/shared/"))
 
 
-def callback_requests(owner, ids):
+def page_addresses(ids):
     [dataset], (run, other, *_) = ids["dataset_id"], ids["run_id"]
     search = f"?from={run}&run={run}&runs={run},{other}&dataset={dataset}&panel={ids['panel_id'][0]}"
-    starts = [address + search for page in PAGES for address in addresses(page.rule, ids)]
+    return [address + search for page in PAGES for address in addresses(page.rule, ids)]
+
+
+def callback_requests(owner, views, ids):
     found = {
         json.dumps(body): body
-        for view in crawl(owner, starts)
+        for view in views
         for callback in owner.callbacks
         for body in view.requests(callback, pressed=True)
     }
     for callback in owner.callbacks:  # those of components that no gathered page had, given each id in turn
         if not any(body["output"] == callback["output"] for body in found.values()):
-            for item in (dataset, run, ids["panel_id"][0]):
+            for item in (ids[kind][0] for kind in ("dataset_id", "run_id", "panel_id")):
                 body = owner.body(callback, lambda _, name, item=item: 1 if name in EVENTS else item)
                 found[json.dumps(body)] = body
     return list(found.values())
 
 
 def on_disk(lab):
-    """Every file of the owner's, apart from caches."""
+    """Every file of the owner's, apart from caches and the tally of everyone's runs."""
     ids = [item for items in lab.ids.values() for item in items]
-    files = (path for path in lab.folder.rglob("*") if path.is_file() and not {"cache", "private"} & set(path.parts))
+    files = (
+        path for path in lab.folder.rglob("*") if path.is_file() and not {"cache", "private", "tried"} & set(path.parts)
+    )
     return {path: path.stat().st_mtime_ns for path in files if any(item in str(path) for item in ids)}
 
 
@@ -118,7 +126,7 @@ def unknown(text, ids):
 def gist(response):
     """An answer without what is random in it."""
     return response.status_code, re.sub(
-        r"[0-9a-f]{6,}|\"end_id\":\"[^\"]+\"|[\d.]+ [kMGT]B|\d+\.\d\b", "", response.text
+        r"[0-9a-f]{6,}|\"end_id\":\"[^\"]+\"|[\d.]+ [kMGT]B|\d+\.\d\b|just now|\d+ \w+ ago", "", response.text
     )
 
 
@@ -133,6 +141,11 @@ def telling(client, lab):
         leaked = SECRET in answer.text and SECRET not in json.dumps(body)
         told += [body["output"]] * (leaked or (twin != body and gist(answer) != gist(client.call(twin))))
     return told
+
+
+def test_every_route_and_link_keeps_to_the_prefix(lab):
+    assert lab.links
+    assert [path for path in (*lab.links, *map(str, lab.rules)) if not path.startswith(f"{PREFIX}/")] == []
 
 
 @pytest.mark.parametrize("with_link", [False, True])
@@ -156,6 +169,17 @@ def test_another_user_learns_nothing_and_changes_nothing(lab):
     stranger, before = signed_in(lab, "stranger"), on_disk(lab)
     assert {body["output"] for body in lab.requests} == {callback["output"] for callback in stranger.callbacks}
     assert telling(stranger, lab) == []
+    assert on_disk(lab) == before
+
+
+def test_a_colleague_with_whom_all_is_shared_sees_it_and_changes_nothing(lab):
+    owner, colleague = lab.access(OWNER), signed_in(lab, "colleague")
+    for item in (*owner.datasets(), *owner.runs(), *owner.panels()):
+        item.share(True)
+    before = on_disk(lab)
+    answers = [colleague.call(body).text for body in lab.requests]
+    assert any(SECRET in answer for answer in answers)
+    assert not any(lab.ids["token"][0] in answer for answer in answers)
     assert on_disk(lab) == before
 
 

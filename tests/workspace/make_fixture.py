@@ -7,7 +7,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from cpgdash.report.dossier import standalone
 from cpgdash.storage import FORMAT
+from cpgdash.web.pages.results.handouts import keep_panel
 from cpgdash.workspace import Access, User
 from cpgdash.workspace.backup import back_up
 from tests.web.client import PASSWORD
@@ -22,9 +24,7 @@ def fill(home, files):
     dataset = imported(home, *files, user=OWNER)
     dataset.seal(dataset.open().samples.index[-6:])
     run = finished_run(dataset, user=OWNER, name="Finished")
-    panel = Access(home, OWNER).save_panel(
-        run, "Saved", summary={}, files={"panel.json": (run.analysis_folder / "panel.json").read_bytes()}
-    )
+    panel = keep_panel(Access(home, OWNER), run, standalone(run.result(), run.annotation()), name="Saved", notes="")
     panel.publish("<p>Shared</p>")
     half_done = queued_run(dataset, user=OWNER, name="Half done")
     shutil.copytree(run.analysis_folder, half_done.analysis_folder, ignore=shutil.ignore_patterns("result.json"))

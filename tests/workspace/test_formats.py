@@ -1,11 +1,19 @@
 """Every release opens the workspaces and panels of every earlier format."""
 
 import shutil
+from contextlib import closing
 
 import pytest
+from flask import g
 
 from cpgdash import panels
+from cpgdash.jobs import Dispatcher
+from cpgdash.report.document import report_page
+from cpgdash.report.dossier import standalone
 from cpgdash.storage import FORMAT
+from cpgdash.web.app import create_app
+from cpgdash.web.pages import gallery, results
+from cpgdash.web.pages import run as run_page
 from cpgdash.workspace import Access, public_page
 from tests.web.client import PASSWORD
 from tests.workspace.helpers import latest, open_home, work_off
@@ -22,10 +30,20 @@ def test_a_stored_workspace_opens_scores_and_carries_on(tmp_path, version):
     assert len(dataset.sealed) == 6
     assert public_page(home, saved.token)
 
-    panel = panels.load_panel(saved.file("panel.json"))
+    assert run.result().headline in saved.presentation()
+    assert run.result().headline in report_page(standalone(run.result(), run.annotation()))
+
+    panel = saved.frozen()
     assert list(panel.probes) == run.result().panel
     calls, truth = panels.score(panel, dataset.open())["predicted"], dataset.open().samples["group"]
     assert (calls == truth)[truth != ""].mean() > 0.8
+
+    with closing(Dispatcher(home)) as dispatcher, create_app(home, dispatcher).server.test_request_context():
+        g.user = owner.user
+        for tab in results.TABS:
+            g.query = {"tab": tab}
+            assert "Finished" in str(run_page.layout(run.id))
+        assert "Saved" in str(gallery.layout())
 
     assert half_done.state == "queued"
     work_off(home)

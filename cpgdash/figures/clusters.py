@@ -44,8 +44,6 @@ class Clusters:
         _require(self.basis, BASES)
 
     def _kept(self, make: Callable[[], dict[str, Any]], *key: object) -> dict[str, Any]:
-        if self.basis == "panel":
-            return make()
         path = self.cache(hashlib.sha256(repr((__version__, self.basis, key)).encode()).hexdigest()[:20] + ".json")
         if not path.exists():
             storage.write_json(path, make())

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from cpgdash.evaluation.clustering import Tree, cluster
 from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring, colour_bar
 from cpgdash.figures.labels import named_axis, shortened
+from cpgdash.figures.pca import hover_texts
 from cpgdash.figures.style import BETA_SCALE, MUTED, figure, plain
 from cpgdash.values import imputed
 
 MOST_SAMPLES = 2000
 MOST_ROWS = 200
 _MOST_NAMED = 26
+_MOST_TICKS = 300  # hidden ticks name a cell's sample, but many are slow to draw; the colour bars always name it
 _TREE, _BAR, _GAP = 110, 18, 4  # heights in pixels
 
 
@@ -58,7 +60,7 @@ def _dendrogram(tree: Tree) -> go.Scatter:
     return go.Scatter(x=x, y=y, yaxis="y3", mode="lines", line=line, name="Tree", hoverinfo="skip", showlegend=False)
 
 
-def _bar(colouring: Colouring, number: int, foot: float) -> go.Heatmap:
+def _bar(colouring: Colouring, ids: NDArray | None, number: int, foot: float) -> go.Heatmap:
     if colouring.colours is None:
         place = colour_bar(colouring.name, y=1, yanchor="top", len=1 - foot, x=1.02 + 0.08 * number, ypad=0)
         paint: dict[str, Any] = {"z": colouring.values[None], "colorscale": NUMBER_SCALE, "colorbar": place}
@@ -67,7 +69,7 @@ def _bar(colouring: Colouring, number: int, foot: float) -> go.Heatmap:
         steps = [[(code + end) / count, colour] for code, colour in enumerate(palette.values()) for end in (0, 1)]
         codes = pd.Index(list(palette)).get_indexer(colouring.values).astype(np.int32)
         paint = {"z": codes[None], "colorscale": steps, "zmin": -0.5, "zmax": count - 0.5, "showscale": False}
-    hover = {"text": [colouring.labels()], "hovertemplate": "%{text}<extra></extra>"}
+    hover = {"text": [hover_texts(colouring, ids).tolist()], "hovertemplate": "%{text}<extra></extra>"}
     return go.Heatmap(y=[number - 0.5, number + 0.5], yaxis="y2", name=plain(colouring.name), **paint, **hover)
 
 
@@ -118,15 +120,16 @@ def heatmap(
     cells, names = _rows(values[order][:, cpgs], np.asarray(probes)[cpgs])
     body = int(np.clip(24 * len(names), 160, 600 if len(names) <= _MOST_NAMED else 440))
     top, foot, total = np.cumsum([body, _BAR * len(bars) + 2 * _GAP, _TREE]).tolist()
-    betas = _cells(cells, centred=centred, named=ids is not None, length=min(top - 20, 200) / total)
-    samples = [""] * len(order) if ids is None else [plain(name) for name in np.asarray(ids)[order]]
+    samples = None if ids is None else np.asarray(ids)[order]
+    ticks = [] if samples is None or len(samples) > _MOST_TICKS else [plain(name) for name in samples]
+    betas = _cells(cells, centred=centred, named=bool(ticks), length=min(top - 20, 200) / total)
     return figure(
         betas,
         _dendrogram(tree),
-        *(_bar(bar.of(order), number, foot / total) for number, bar in enumerate(bars)),
+        *(_bar(bar.of(order), samples, number, foot / total) for number, bar in enumerate(bars)),
         *(entry for bar, legend in zip(bars, ("legend", "legend2"), strict=False) for entry in _key(bar, legend)),
         height=total + 50 + 30 * len(bars),
-        xaxis=named_axis(samples, showticklabels=False),
+        xaxis=named_axis(ticks, showticklabels=False, range=[-0.5, len(order) - 0.5]),
         yaxis=named_axis(names, downwards=True, domain=[0, top / total], showticklabels=len(names) <= _MOST_NAMED),
         yaxis2=named_axis(
             [shortened(bar.name, 20) for bar in bars],

@@ -49,19 +49,32 @@ def _controls(run: StoredRun, result: Result) -> Component:
     )
 
 
+def _heatmap(clusters: Clusters, column: str | None, distance: str, linkage: str, shade: str) -> tuple[Any, str]:
+    """The figure and its caption."""
+    plot = clusters.heatmap(column=column, distance=distance, linkage=linkage, centred=shade == "centred")
+    plot["layout"]["height"] = _HEIGHT
+    return plot, _HEATMAP + clusters.thinning() + _WARD * (linkage == "ward" and distance != "euclidean")
+
+
+def _pca(clusters: Clusters, column: str | None, dimensions: str) -> Any:
+    return clusters.pca(column=column, dimensions=3 if dimensions == "3" else 2).update_layout(height=_HEIGHT)
+
+
 def layout(run: StoredRun, result: Result) -> list[Any]:
-    caveat = note(_clusters(run.id, "panel").caveat(), id="results-caveat")
+    clusters = Clusters(result, run.open_dataset(), "panel", run.cache_path)
+    plot, caption = _heatmap(clusters, None, "euclidean", "ward", "beta")
     heatmap = card(
-        waiting(graph(name="Dendrogram and heatmap", id="results-figure-heatmap", height=_HEIGHT)),
+        waiting(graph(plot, name="Dendrogram and heatmap", id="results-figure-heatmap", height=_HEIGHT)),
         title="Dendrogram and heatmap",
-        description=html.Span(_HEATMAP, id="results-heatmap-caption"),
+        description=html.Span(caption, id="results-heatmap-caption"),
     )
     pca = card(
-        waiting(graph(name="Principal components", id="results-figure-pca", height=_HEIGHT)),
+        waiting(graph(_pca(clusters, None, "2"), name="Principal components", id="results-figure-pca")),
         title="Principal components",
         description="Each point is a sample; close ones are alike.",
         actions=[_switch("dimensions", "Dimensions", {"2": "2D", "3": "3D"}, size="xs")],
     )
+    caveat = note(clusters.caveat(), id="results-caveat")
     lead = html.Div([_controls(run, result), caveat], className="results-controls")
     return [card(lead), side_by_side([heatmap, pca], uneven=True)]
 
@@ -84,20 +97,21 @@ def register(app: Dash) -> None:
         Input("results-linkage", "value"),
         Input("results-shade", "value"),
         RUN,
+        prevent_initial_call=True,
     )
     def show_heatmap(
         basis: str, column: str | None, distance: str, linkage: str, shade: str, run_id: str
     ) -> tuple[Any, str, str]:
         clusters = _clusters(run_id, basis)
-        plot = clusters.heatmap(column=column, distance=distance, linkage=linkage, centred=shade == "centred")
-        plot["layout"]["height"] = _HEIGHT
-        return (
-            plot,
-            _HEATMAP + clusters.thinning() + _WARD * (linkage == "ward" and distance != "euclidean"),
-            clusters.caveat(),
-        )
+        return *_heatmap(clusters, column, distance, linkage, shade), clusters.caveat()
 
-    @app.callback(Output("results-figure-pca", "figure"), basis, colour, Input("results-dimensions", "value"), RUN)
+    @app.callback(
+        Output("results-figure-pca", "figure"),
+        basis,
+        colour,
+        Input("results-dimensions", "value"),
+        RUN,
+        prevent_initial_call=True,
+    )
     def show_pca(basis: str, column: str | None, dimensions: str, run_id: str) -> Any:
-        plot = _clusters(run_id, basis).pca(column=column, dimensions=3 if dimensions == "3" else 2)
-        return plot.update_layout(height=_HEIGHT)
+        return _pca(_clusters(run_id, basis), column, dimensions)

@@ -12,8 +12,8 @@ def difference_reach(held: HeldOut, one: NDArray, other: NDArray) -> float:
     """Half the width of the 95% interval for the difference in headline score between two sets of held-out calls.
 
     The subjects are the independent units. Repeats test the same people again, so the variance is that of one repeat,
-    averaged: more of them steady it but do not shrink it. For classes, one disagreement each way is added, as in Bonett
-    and Price (2012), so that agreeing on a few subjects is not taken for agreeing on all.
+    averaged: more of them steady it but do not shrink it. For classes, one disagreement each way is added, so that
+    agreeing on a few subjects is not taken for agreeing on all.
     """
     truth, subjects = held.outcome[held.rows], held.subject_count()
     gaps = held.call_loss(truth, one) - held.call_loss(truth, other)

@@ -13,10 +13,10 @@ HOSTILE = ["<img src=x>", "=1+1", "../x", "</script>"]
 TARGET = "<b>kind</b>"
 
 
-def hostile_dataset():
+def hostile_dataset(seed=0):
     """Every sample id has `patient` in it, and the column `centre` has the values Northwood and Southmere."""
     labels = [name for name in HOSTILE for _ in range(8)]
-    dataset = made(labels, cpgs=60, effect=3, centre=["Northwood"] * 12 + ["Southmere", "Northwood"] * 10)
+    dataset = made(labels, cpgs=60, effect=3, seed=seed, centre=["Northwood"] * 12 + ["Southmere", "Northwood"] * 10)
     ids = [f"{HOSTILE[number % 4]}patient{number}" for number in range(len(labels))]
     return from_arrays(dataset.betas, dataset.probes, dataset.samples.rename(columns={"label": TARGET}).set_axis(ids))
 

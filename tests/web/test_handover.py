@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cpgdash import intake
+from cpgdash.analysis.elsewhere import keep_trial, try_elsewhere, try_sealed
 from cpgdash.annotation import builtin
 from cpgdash.report.presentation import deck, presentation_page
 from cpgdash.report.replay import open_bundle, replay
@@ -29,6 +30,10 @@ def hostile(server, tmp_path_factory):
     dataset = imported(server.home, *files, name=NAME)
     dataset.seal(dataset.open().samples.index[::8])
     run = finished_run(dataset, {"study.target": TARGET, "models.compare": ["knn6"]}, name=NAME)
+    result, own = run.result(), run.open_dataset()
+    server.access().dataset(dataset.id).record_opening(run, try_sealed(result, own, run.sealed))
+    other = hostile_dataset(seed=1)
+    keep_trial(run.folder, try_elsewhere(result, own, other, TARGET, np.arange(32)), dataset=NAME, dataset_id="other")
     yield run, files[0]
     for panel in server.access().panels():
         panel.erase()
@@ -60,7 +65,10 @@ def test_the_report_opens_offline_and_keeps_text_as_text(page, hostile, tmp_path
     expect(page.locator("h1")).to_have_text(NAME)
     expect(page.locator("#headline")).to_have_text(run.result().headline)
     expect(page.locator(".checks tr")).to_have_count(7)
-    expect(page.locator(".checks")).to_contain_text("4 sealed samples has not been opened")
+    expect(page.locator(".checks")).to_contain_text("in the sealed hold-out, on 4 samples")
+    expect(page.locator(".checks")).to_contain_text(f"In '{NAME}', on 32 samples")
+    expect(page.locator("#methods")).to_contain_text("hold-out was then opened")
+    expect(page.get_by_role("img", name="Promised and found")).to_have_count(2)
     assert page.locator("figure").count() == page.locator("figure .main-svg:first-child").count() > 10
     assert sorted(page.locator('[data-figure="pca"] .legendtext').all_text_contents()) == sorted(HOSTILE)
     assert all(cpg in page.locator("#panel table").first.inner_text() for cpg in run.result().panel)

@@ -35,7 +35,7 @@ def layout() -> Component:
     else:
         text = "Then type the new samples' percentages, upload their matrix, or use a dataset."
         samples = card(empty_state("Pick a panel first", text, icon_name="target"), title="2. The samples")
-    spinner = dmc.Loader(**{"aria-label": "Scoring"})  # type: ignore[arg-type]
+    spinner = dmc.Loader(**{"aria-label": "Scoring"})
     watched: Any = {"score-calls": "children"}
     calls = dcc.Loading(html.Div(id="score-calls"), custom_spinner=spinner, delay_show=250, target_components=watched)
     return page(

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from cpgdash.fields import Section
 from cpgdash.web.components.form.entries import Kind, entry_of, hints, kind_of, own_choices
 
-# By field or box: any of "hidden", "tag" (a word beside its label), "note", "error", "disabled" and "data" (its choices).
+# By field or box: any of "hidden", "tag" (beside its label), "note", "error", "disabled" and "data" (its choices).
 Marks = dict[str, dict[str, Any]]
 ORDER = ["label", "input", "error", "description"]
 _TINY = 0.01  # such numbers are typed as 1e-5, which a number input cannot take
@@ -88,6 +88,7 @@ class Form:
             return dmc.TextInput(**props)
         choices = {value: value for value in self.offers[name]} if name in self.offers else own_choices(info)
         props |= {"data": _options(choices, entry), "searchable": len(choices) > 12, "limit": 200}
+        props["comboboxProps"] = {"keepMounted": False}  # a closed list of choices costs nothing to draw
         if kind == "choices":
             return dmc.MultiSelect(hidePickedOptions=True, **props)
         optional = info.default is None  # the keyboard clears it by picking its value again

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 Z = 1.959963984540054
 # Cross-validation scores panels chosen on fewer samples than the final one, so the truth lies on the good side of the
 # estimate more often than on the bad side. That end is computed as if there were this many times fewer subjects.
-GOOD_SIDE = 4.0
+GOOD_SIDE = 2.5
 
 
 class Interval(TypedDict):

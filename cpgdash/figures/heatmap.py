@@ -49,7 +49,7 @@ def _cells(cells: NDArray, *, centred: bool, named: bool, length: float) -> go.H
         zmin=low,
         zmax=high,
         colorscale=BETA_SCALE,
-        colorbar=colour_bar(name, y=0, yanchor="bottom", len=length, ypad=0),
+        colorbar=colour_bar(name, y=0, yanchor="bottom", len=length, ypad=0, tickvals=[low, high], tickformat=".2~f"),
         hovertemplate="%{x}<br>" * named + "%{y}<br>" + name + ": %{z:.2f}<extra></extra>",
     )
 

@@ -9,7 +9,7 @@ from cpgdash.report.dossier import Dossier
 from cpgdash.report.pages import portable
 
 SECTIONS = ("accuracy", "panel", "checks", "size", "other")
-HALF_WIDTH, FULL_WIDTH, USUAL_HEIGHT = 480, 992, 340  # in pixels
+HALF_WIDTH, FULL_WIDTH, USUAL_HEIGHT, LEAST_HEIGHT = 480, 992, 340, 150  # in pixels
 _BY_TOPIC = {"accuracy": "accuracy", "panel": "panel", "clusters": "panel", "size": "size", "wet_lab": "size"}
 _MOST_CLASSES_IN_HALF = 5
 
@@ -36,7 +36,7 @@ def _needs_room(exhibit: Exhibit, classes: int) -> bool:
 def places(dossier: Dossier) -> list[Place]:
     """In reading order. Narrow figures stand in pairs, and one that would stand alone gets the whole width."""
     classes, found = len(dossier.result.study.classes), []
-    ordered = sorted(dossier.exhibits, key=lambda one: (SECTIONS.index(_section(one)), one.name == "heatmap"))
+    ordered = sorted(dossier.exhibits, key=lambda one: SECTIONS.index(_section(one)))
     for (section, wide), row in groupby(ordered, lambda one: (_section(one), _needs_room(one, classes))):
         neighbours = list(row)
         paired = 0 if wide else len(neighbours) // 2 * 2
@@ -50,7 +50,7 @@ def sized_figures(dossier: Dossier) -> dict[str, dict[str, Any]]:
         place.exhibit.name: portable(
             place.exhibit.figure,
             width=place.width,
-            height=place.exhibit.figure.layout.height or USUAL_HEIGHT,
+            height=max(place.exhibit.figure.layout.height or USUAL_HEIGHT, LEAST_HEIGHT),
             paper_bgcolor="#fff",
         )
         for place in places(dossier)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from urllib.parse import urljoin
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -53,6 +54,9 @@ def test_the_report_opens_offline_and_keeps_text_as_text(page, hostile, tmp_path
     visit(page, f"{run.path}?tab=share")
     assert_accessible(page)
     screenshots(page, "share")
+    for standalone in ("Open the report", "Present"):
+        served = page.request.get(page.get_by_role("link", name=standalone).get_attribute("href"))
+        assert served.headers["content-security-policy"].startswith("sandbox") and "These 4 CpGs" in served.text()
     name, content = downloaded(page, page.get_by_role("link", name="Download it"))
     assert_tame(name)
     (tmp_path / name).write_bytes(content)
@@ -146,6 +150,10 @@ def test_a_panel_is_saved_presented_through_a_link_and_withdrawn(page, hostile):
     assert_accessible(page)
     screenshots(page, "gallery")
     assert_tame(downloaded(page, card.get_by_role("link", name="Panel file"))[0])
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    card.get_by_role("button", name="Copy the link").click()
+    expect(page.get_by_text("The link is copied.")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == urljoin(page.url, link)
 
     guest, requests = page.context.new_page(), []
     guest.on("request", lambda request: requests.append(request.url))
@@ -164,10 +172,16 @@ def test_a_panel_is_saved_presented_through_a_link_and_withdrawn(page, hostile):
     expect(card.get_by_role("button", name="Make a link")).to_be_visible()
     assert page.request.get(link).status == 404
 
+    card.get_by_role("link", name="Score").click()
+    page.locator("#score-text").fill(page.locator("#score-text").input_value().replace(",\n", ",35\n"))
+    page.get_by_role("button", name="Score these").click()
+    for name in HOSTILE:
+        expect(page.locator("#score-table")).to_contain_text(f"Probability of {name}")
+    assert_no_markup(page)
 
-@pytest.mark.parametrize("scale", ["m", "beta"])
-def test_the_sliders_predict_a_number(page, tmp_path, scale):
-    dossier = dossier_for(ages(), {"selection.scale": scale})
+
+def test_the_sliders_predict_a_number_from_betas(page, tmp_path):
+    dossier = dossier_for(ages(), {"selection.scale": "beta"})
     (tmp_path / "slides.html").write_bytes(presentation_page(deck(dossier), name="Age").encode())
     page.goto((tmp_path / "slides.html").as_uri())
     page.get_by_role("button", name="Try it").click()

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.analysis.checks import Check, later
 from cpgdash.analysis.elsewhere import Trial, read_trials
+from cpgdash.report.dossier import STATUS_WORDS
 from cpgdash.web.components import icon
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredRun
@@ -18,12 +19,8 @@ class Look(NamedTuple):
     icon: str
 
 
-LOOKS = {
-    "fail": Look("Failed", "close"),
-    "warn": Look("In doubt", "alert"),
-    "pass": Look("Passed", "check"),
-    "open": Look("Not tested", "clock"),
-}
+_ICONS = {"fail": "close", "warn": "alert", "pass": "check", "open": "clock"}
+LOOKS = {status: Look(STATUS_WORDS[status], picture) for status, picture in _ICONS.items()}
 
 
 def status_mark(status: str, *, size: int = 28) -> Component:

@@ -20,8 +20,8 @@ def _typing(panel: Panel) -> list[Any]:
     table = dmc.Textarea(
         id="score-text",
         label="Methylation at each CpG",
-        description="Type a number after each comma; another comma starts another sample. Or paste cells from a "
-        "spreadsheet over it all, with the CpG ids down the side or along the top.",
+        description="Type a number after each comma. For another sample, add a comma and its name to the first line, "
+        "and a comma and a number to the others. Or paste cells from a spreadsheet over it all.",
         value=blank_table(panel),
         autosize=True,
         minRows=6,

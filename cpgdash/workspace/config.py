@@ -51,9 +51,12 @@ class Config(Limits, BaseSettings):
         return f"/{prefix.strip('/')}/".replace("//", "/")
 
     @model_validator(mode="after")
-    def _header_needs_proxy(self) -> "Config":
+    def _safe_together(self) -> "Config":
         if self.user_header and not self.trusted_proxies:
             raise ValueError("user_header would let anyone claim any name: name your proxy in trusted_proxies")
+        folder = self.import_folder
+        if folder and (self.home.is_relative_to(folder) or folder.is_relative_to(self.home)):
+            raise ValueError("import_folder and home overlap, so anyone could import anyone's files: keep them apart")
         return self
 
 

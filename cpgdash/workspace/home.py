@@ -4,7 +4,7 @@ import secrets
 from functools import cached_property
 from pathlib import Path
 
-from cpgdash.errors import InputError
+from cpgdash.errors import InputError, listed
 from cpgdash.storage import read_json, write_json, write_text
 from cpgdash.workspace.accounts import Accounts
 from cpgdash.workspace.config import Config
@@ -13,6 +13,7 @@ from cpgdash.workspace.leases import FileLeases, Leases, RedisLeases
 from cpgdash.workspace.queue import Queue, holder
 
 MARKER = "workspace.json"
+FOLDERS = ("annotation", "datasets", "panels", "private", "queue", "runs", "uploads")
 WORKER_ALIVE = "worker"  # a lease that counts as held while any worker answers
 
 
@@ -28,14 +29,24 @@ class Workspace:
             raise InputError(f"{self.home} is not a cpgdash workspace. Name the server's folder with --home.")
         try:
             if not (self.home / MARKER).exists():
-                self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_json(self.home / MARKER, {"id": secrets.token_hex(8)})
+                self._create()
             self.id: str = read_json(self.home / MARKER)["id"]
-            self.private.mkdir(mode=0o700, exist_ok=True)
+            for name in FOLDERS:
+                (self.home / name).mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise InputError(
                 f"{self.home} cannot be used as a workspace: {error.strerror}. Name another folder with --home."
             ) from error
+
+    def _create(self) -> None:
+        """Whatever is in our folders and is not ours would be swept away, so none may be there yet."""
+        if taken := [name for name in FOLDERS if (self.home / name).exists()]:
+            raise InputError(
+                f"{self.home} is not a cpgdash workspace, but has {listed(taken)}, which one would take over. "
+                "It is untouched. Name a new or empty folder with --home."
+            )
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_json(self.home / MARKER, {"id": secrets.token_hex(8)})
 
     @cached_property
     def leases(self) -> Leases:

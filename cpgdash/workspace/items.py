@@ -18,7 +18,7 @@ from cpgdash.workspace.home import Workspace
 RECORD = "record.json"
 BINNED = "binned"
 LONGEST_NAME = 120
-_ID = re.compile(r"[0-9a-f]{12}")
+ID = re.compile(r"[0-9a-f]{12}")
 
 
 class NotAllowed(InputError):
@@ -37,7 +37,7 @@ class Item:
 
     @classmethod
     def find(cls, workspace: Workspace, item_id: object) -> Self | None:
-        if not isinstance(item_id, str) or not _ID.fullmatch(item_id):
+        if not isinstance(item_id, str) or not ID.fullmatch(item_id):
             return None
         item = cls(workspace, item_id)
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from cpgdash.storage import PARTIAL
 from cpgdash.workspace.access import KINDS
 from cpgdash.workspace.home import Workspace
-from cpgdash.workspace.items import RECORD
+from cpgdash.workspace.items import ID, RECORD
 from cpgdash.workspace.uploads import clear_abandoned
 
 SCRATCH_SECONDS = 600  # no write outside a job takes this long
@@ -37,7 +37,7 @@ def sweep(home: Workspace) -> None:
     clear_abandoned(home.home)
     for folder in (folder for kind in KINDS for folder in (home.home / kind).glob("*")):
         if folder.name.endswith(PARTIAL) or not (folder / RECORD).exists():
-            if _stale(folder):
+            if (ID.fullmatch(folder.name) or folder.name.endswith(PARTIAL)) and _stale(folder):
                 remove(folder)
             continue
         _trim_cache(folder / "cache")

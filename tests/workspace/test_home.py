@@ -17,6 +17,13 @@ def test_a_newer_workspace_is_refused_untouched(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["workspace.json"]
 
 
+def test_a_folder_of_someones_own_work_is_not_taken_over(tmp_path):
+    (tmp_path / "runs").mkdir()
+    with pytest.raises(InputError, match="has 'runs'"):
+        open_home(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["runs"]
+
+
 def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
     (tmp_path / "config.toml").write_text('port = 1\nslots = 3\nqueue_length = 4\nprefix = "lab/cpg"\nmax_probes = 9')
     monkeypatch.setenv("CPGDASH_HOME", str(tmp_path))
@@ -36,7 +43,13 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("line", "words"),
-    [("slots = 0", "slots"), ("slot = 1", "slot"), ("slots =", "TOML"), ('user_header = "X-User"', "trusted_proxies")],
+    [
+        ("slots = 0", "slots"),
+        ("slot = 1", "slot"),
+        ("slots =", "TOML"),
+        ('import_folder = "/"', "overlap"),
+        ('user_header = "X-User"', "trusted_proxies"),
+    ],
 )
 def test_a_wrong_setting_is_named(tmp_path, line, words):
     (tmp_path / "config.toml").write_text(line)

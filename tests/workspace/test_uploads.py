@@ -47,7 +47,7 @@ def test_an_upload_is_its_senders_alone(tmp_path):
 def test_a_file_that_cannot_be_taken_is_refused_before_it_is_sent(tmp_path, size, config, words):
     with pytest.raises(InputError, match=words):
         Access(open_home(tmp_path, **config), LOCAL_USER).uploads.begin("a.csv", size, "")
-    assert not (tmp_path / "uploads").exists()
+    assert not list(tmp_path.glob("uploads/*"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
@@ -74,6 +74,7 @@ def test_sweeping_clears_only_what_was_abandoned(home, owner):
     scratch, half_erased = dataset.folder / "readings" / ".2.ab.partial", home.home / "runs" / ("0" * 12)
     scratch.mkdir()
     half_erased.mkdir()
+    (home.home / "runs" / "notes.txt").touch()
     for path in home.home.rglob("*"):
         if path != recent:
             os.utime(path, (0, 0))
@@ -82,4 +83,5 @@ def test_sweeping_clears_only_what_was_abandoned(home, owner):
         assert scratch.exists()
     sweep(home)
     assert [path.exists() for path in (abandoned, scratch, half_erased, recent)] == [False, False, False, True]
+    assert (home.home / "runs" / "notes.txt").exists()
     assert owner.runs()[0].result().panel and dataset.report().probes == 300

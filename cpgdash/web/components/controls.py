@@ -49,7 +49,7 @@ def item_controls(item: Item, *, size: str = "sm") -> Component:
     look: dict[str, Any] = {"variant": "subtle", "color": "gray", "size": size, "px": "xs"}
     first: dict[str, Any] = {"maxLength": LONGEST_NAME, "data-autofocus": True}
     form = [
-        dmc.TextInput(id=part_id("name", item), label="Name", value=item.name, inputProps=first),
+        dmc.TextInput(id=part_id("name", item), label="Name", value=item.name, debounce=True, inputProps=first),
         dmc.Group(dmc.Button("Save", id=part_id("save-name", item)), justify="flex-end", mt="md"),
     ]
     controls = [

@@ -11,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from cpgdash.errors import counted
 from cpgdash.web.components import action_button, ago, alert, card, icon, link, listing, page, stat
 from cpgdash.web.context import access, notify, reload_page, workspace
-from cpgdash.workspace import Item, StoredDataset
+from cpgdash.workspace import Item, StoredDataset, StoredRun
 from cpgdash.workspace.disk import size_in_words
 
 LARGEST_SHOWN = 30
@@ -54,6 +54,11 @@ def _kept(sizes: dict[Item, int]) -> Component:
 def _described(item: Item) -> str:
     with_runs = isinstance(item, StoredDataset) and item.run_ids()
     return "Dataset, with its runs" if with_runs else item.noun.capitalize()
+
+
+def _size_of_runs(item: Item) -> int:
+    run_ids = item.run_ids() if isinstance(item, StoredDataset) else []
+    return sum(StoredRun(item.workspace, run_id).size() for run_id in run_ids)
 
 
 def _bin(sizes: dict[Item, int]) -> Component:
@@ -99,7 +104,7 @@ def layout() -> Component:
     kept: dict[Item, int] = {
         item: item.size() for item in (*mine.datasets(), *mine.runs(), *mine.panels()) if item.editable
     }
-    binned = {item: item.size() for item in mine.bin()}
+    binned = {item: item.size() + _size_of_runs(item) for item in mine.bin()}
     full = alert(
         "Uploads, imports and runs wait until there is room. Everything finished is safe.", title="The disk is full"
     )

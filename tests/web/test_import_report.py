@@ -67,6 +67,7 @@ def test_a_refused_file_is_rescued_by_naming_a_column_to_leave_out(page, server,
     page.get_by_label("Columns to leave out").fill("Sample 4")
     page.get_by_role("button", name="Read again").click()
     expect(page.locator("#dataset-preview th")).to_have_text(["CpG", "S1", "S2", "S3"])
+    expect(page.locator('[data-field="drop_columns"]')).to_contain_text("Sample 4")
 
 
 def test_users_text_stays_text_on_every_tab(page, server, tmp_path):

@@ -35,6 +35,8 @@ def entry_of(field: FieldInfo, value: Any, *, offered: bool = False) -> Any:
     kind = kind_of(field, offered=offered)
     if kind == "list":
         return ", ".join(str(item).removesuffix(".0") if isinstance(item, float) else str(item) for item in value)
+    if kind == "choices":
+        return list(value)
     if kind == "choice":
         return value or None
     return "" if value is None else value

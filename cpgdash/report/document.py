@@ -11,7 +11,6 @@ from cpgdash.report.layout import places, sized_figures
 from cpgdash.report.methods import methods_paragraph
 from cpgdash.report.pages import render
 
-_FACTS = 6  # the panel table's columns that are not betas
 _MOST_BESIDE_FACTS = 3
 _LEVELS_IN_A_TABLE = 7
 
@@ -19,14 +18,15 @@ _LEVELS_IN_A_TABLE = 7
 def _panel_tables(dossier: Dossier) -> list[pd.DataFrame]:
     """Many classes get tables of their own, so that each fits the paper."""
     table = tables.panel_table(dossier.result, dossier.annotation)
-    table[tables.CHOSEN] = table[tables.CHOSEN].map("{:.0%}".format)
-    for heading in table.columns[_FACTS:]:
+    if tables.CHOSEN in table:
+        table[tables.CHOSEN] = table[tables.CHOSEN].map("{:.0%}".format)
+    levels = list(table.select_dtypes("number"))
+    for heading in levels:
         table[heading] = table[heading].map("{:.2f}".format, na_action="ignore").fillna("")
-    levels = list(table.columns[_FACTS:])
     if len(levels) <= _MOST_BESIDE_FACTS:
         return [table]
     parts = (["CpG", *levels[at : at + _LEVELS_IN_A_TABLE]] for at in range(0, len(levels), _LEVELS_IN_A_TABLE))
-    return [table.iloc[:, :_FACTS], *(table[headings].head(MOST_CPGS) for headings in parts)]
+    return [table.drop(columns=levels), *(table[headings].head(MOST_CPGS) for headings in parts)]
 
 
 def _provenance(result: Result) -> dict[str, str]:

@@ -70,8 +70,9 @@ def _groups(betas: pd.DataFrame, groups: Colouring) -> list[dict[str, Any]]:
 
 
 def _cpgs(dossier: Dossier) -> list[dict[str, Any]]:
-    table = tables.panel_table(dossier.result, dossier.annotation).iloc[:, :6]
-    return table.set_axis(["probe", "gene", "position", "island", "flags", "chosen"], axis=1).to_dict("records")
+    table = tables.panel_table(dossier.result, dossier.annotation)
+    keys = {"CpG": "probe", "Gene": "gene", "Position": "position", "CpG island": "island", "Flags": "flags"}
+    return table.filter([*keys, tables.CHOSEN]).rename(columns=keys | {tables.CHOSEN: "chosen"}).to_dict("records")
 
 
 def overview(dossier: Dossier) -> dict[str, Any]:

@@ -1,10 +1,15 @@
 """The methods paragraph says what was done, and not what was asked for or usual."""
 
 from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
+from markupsafe import escape
 
+from cpgdash.report.bundle import bundle
 from cpgdash.report.methods import methods_paragraph
+from cpgdash.report.presentation import deck, presentation_page
 from tests.report.studies import ages, dossier_for, two_classes
 from tests.studies import probe
 
@@ -44,6 +49,11 @@ CASES = {
         ["population 12, 2 generations, tournaments of 4"],
         ["forward selection"],
     ),
+    "one CpG": (
+        {"selection.max_cpgs": 1, "validation.scheme": "leave_one_out"},
+        ["of 1 CpG (", "30 subjects in turn"],
+        [],
+    ),
     "the forest": (
         {"selection.method": "forest", "forest.first_trees": 60, "forest.trees": 50},
         ["60 trees at first, then 50"],
@@ -53,11 +63,15 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_it_follows_the_run(case):
+def test_every_kind_of_run_is_described_and_handed_over(case):
     settings, said, unsaid = CASES[case]
-    text = methods_paragraph(dossier_for(two_classes(half=HALVES), settings))
+    dossier = dossier_for(two_classes(half=HALVES), settings)
+    text = methods_paragraph(dossier)
     assert [words for words in said if words not in text] == [], text
     assert [words for words in unsaid if words in text] == [], text
+    with ZipFile(BytesIO(bundle(dossier, {}))) as archive:
+        assert str(escape(text)) in archive.read("report.html").decode()
+    assert presentation_page(deck(dossier), name=case).count('type="range"') == len(dossier.result.panel)
 
 
 def test_a_number_and_a_later_trial():

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -68,12 +69,17 @@ class Draft:
         return self.units[0].training(self.study)
 
 
-def _check_cpgs(dataset: Dataset, settings: Settings) -> None:
+def _check_cpgs(dataset: Dataset, settings: Settings, study: Study) -> None:
     choice = settings.selection
     for key in ("pinned", "banned", "panel"):
         if absent := [probe for probe in getattr(choice, key) if probe not in dataset.probes]:
             raise InputError(
                 f"The matrix has no CpG {listed(absent)}. Correct or remove them.", setting=f"selection.{key}"
+            )
+    for key, probes in (("pinned", choice.pinned), ("panel", choice.panel)):
+        if empty := list(compress(probes, np.isnan(dataset.rows(probes)[:, study.columns]).all(axis=1))):
+            raise InputError(
+                f"No sample in use has a value for {listed(empty)}. Remove them.", setting=f"selection.{key}"
             )
     if both := sorted(set(choice.banned) & {*choice.pinned, *choice.panel}):
         raise InputError(f"{listed(both)} cannot be both in the panel and banned.", setting="selection.banned")
@@ -128,7 +134,7 @@ def draft(
 def lay_out(dataset: Dataset, settings: Settings, study: Study, notes: list[str], annotation: Annotation) -> Draft:
     """The rest of `draft`, for a study that is enrolled already. It adds to `notes`."""
     refuse_confounded(study, settings.study.batch)
-    _check_cpgs(dataset, settings)
+    _check_cpgs(dataset, settings, study)
     if not settings.selection.panel:
         _check_method(settings, study)
     units = plan_units(study, dataset.samples, settings.validation, notes)

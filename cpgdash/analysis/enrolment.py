@@ -8,45 +8,29 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cpgdash.analysis import sheet
+from cpgdash.analysis.kinship import Kinship, control_samples, kinship, replicate_column
 from cpgdash.analysis.outcome import outcome_of
-from cpgdash.analysis.relatives import Relatives, find_relatives, likely_subject_column
 from cpgdash.analysis.study import Study
 from cpgdash.errors import InputError, counted, listed
-from cpgdash.evaluation.relatives import joined
 from cpgdash.filtering.settings import PAIRED_TESTS
 from cpgdash.intake import Dataset
+from cpgdash.intake.blocks import row_blocks
 from cpgdash.settings import Settings
-from cpgdash.settings.study import StudySettings
 
 FEWEST_PER_CLASS = 3
 FEWEST_FOR_NUMBERS = 10
 _CONTROL_CLASS = re.compile(r"controls?|ctrl|normal|healthy|reference", re.I)
 
 
-def _named_or_found(samples: pd.DataFrame, given: str | None, pattern: re.Pattern[str], key: str) -> pd.Series | None:
-    name = given or next(iter(sheet.named_like(samples, pattern)), None)
-    return None if name is None else sheet.column(samples, name, f"study.{key}")
-
-
-def _replicates(samples: pd.DataFrame, settings: StudySettings) -> pd.Series | None:
-    """The replicates column. One found by name is not taken if it only numbers the repeats, as in 1, 2, 1, 2."""
-    cells = _named_or_found(samples, settings.replicate, sheet.REPLICATE, "replicate")
-    if cells is None or settings.replicate:
-        return cells
-    labelled = cells[(cells != "") & (samples[settings.target] != "")]
-    return None if len(labelled) and labelled.value_counts().max() > max(4, len(samples) / 10) else cells
-
-
-def _controls(samples: pd.DataFrame, replicates: pd.Series | None, settings: StudySettings) -> pd.Index:
-    if settings.control:
-        if replicates is None:
-            raise InputError("Name the replicates column, in which the control is found.", setting="study.replicate")
-        sheet.require_values(replicates, [settings.control], "study.control")
-        return samples.index[replicates == settings.control]
-    if replicates is None:
-        return samples.index[:0]
-    sizes = replicates[(replicates != "") & (samples[settings.target] == "")].value_counts()
-    return samples.index[replicates == sizes.idxmax()] if len(sizes) and sizes.max() > 1 else samples.index[:0]
+def _without_empty(dataset: Dataset, samples: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A sample without any value would be learned from, and scored, as the medians that fill it."""
+    columns = dataset.samples.index.get_indexer(samples.index)
+    for rows in row_blocks(dataset.betas.shape):
+        columns = columns[np.isnan(dataset.betas[rows][:, columns]).all(axis=0)]
+        if not len(columns):
+            return samples
+    notes.append(f"Left out, without any value: {listed(dataset.samples.index[columns], most=20)}.")
+    return samples.drop(dataset.samples.index[columns])
 
 
 def _wanted(dataset: Dataset, samples: pd.DataFrame, settings: Settings, notes: list[str]) -> pd.DataFrame:
@@ -63,9 +47,16 @@ def _wanted(dataset: Dataset, samples: pd.DataFrame, settings: Settings, notes: 
     return samples
 
 
-def _without_rare(outcome: pd.Series, families: NDArray, notes: list[str]) -> NDArray[np.bool_]:
+def _counted_as_one(kin: Kinship) -> str:
+    """Why there are fewer subjects than samples, if there are."""
+    if len(np.unique(kin.families)) == len(kin.families):
+        return ""
+    return f" Samples count as one subject if they {' or '.join(kin.grounds)}."
+
+
+def _without_rare(outcome: pd.Series, kin: Kinship, notes: list[str]) -> NDArray[np.bool_]:
     """True for the samples of classes that are large enough to be both learned and tested."""
-    sizes = pd.Series(families).groupby(outcome.to_numpy(), observed=True).nunique()
+    sizes = pd.Series(kin.families).groupby(outcome.to_numpy(), observed=True).nunique()
     rare = sizes[sizes < FEWEST_PER_CLASS]
     described = ", ".join(f"'{name}' has {size}" for name, size in sizes.head(12).items())
     if len(sizes) < 2:
@@ -77,48 +68,23 @@ def _without_rare(outcome: pd.Series, families: NDArray, notes: list[str]) -> ND
     if len(sizes) - len(rare) < 2:
         raise InputError(
             f"Too few samples: two classes of '{outcome.name}' need at least {FEWEST_PER_CLASS} subjects each, "
-            f"but {described}. Merge classes, or add samples.",
+            f"but {described}.{_counted_as_one(kin)} Merge classes, or add samples.",
             setting="study.target",
         )
     if len(rare):
-        notes.append(f"Classes left out, with fewer than {FEWEST_PER_CLASS} subjects: {listed(rare.index, most=20)}.")
+        note = f"Classes left out, with fewer than {FEWEST_PER_CLASS} subjects: {listed(rare.index, most=20)}."
+        notes.append(note + _counted_as_one(kin) * bool(outcome.isin(rare.index).sum() > rare.sum()))
     return ~outcome.isin(rare.index).to_numpy()
 
 
-def _require_spread(outcome: pd.Series, families: NDArray) -> None:
-    if (subjects := len(np.unique(families))) < FEWEST_FOR_NUMBERS or outcome.nunique() < 2:
+def _require_spread(outcome: pd.Series, kin: Kinship) -> None:
+    if (subjects := len(np.unique(kin.families))) < FEWEST_FOR_NUMBERS or outcome.nunique() < 2:
         raise InputError(
             f"Too few samples: predicting '{outcome.name}' as a number needs at least {FEWEST_FOR_NUMBERS} subjects "
-            f"whose values differ, but there are {subjects}, with {counted(outcome.nunique(), 'value')}.",
+            f"whose values differ, but there are {subjects}, with {counted(outcome.nunique(), 'value')}."
+            + _counted_as_one(kin),
             setting="study.target",
         )
-
-
-def _kin(
-    dataset: Dataset, samples: pd.DataFrame, replicates: pd.Series | None, settings: Settings
-) -> tuple[NDArray, NDArray, Relatives]:
-    """Subjects, families, and what was noticed. Ready-made folds are left as they are, whatever is noticed."""
-    study, given_folds = settings.study, settings.validation.fold_columns
-    taken = {study.target, study.batch, settings.validation.hold_out_column, getattr(replicates, "name", None)}
-    noticed = None if study.subject else likely_subject_column(samples, taken | set(given_folds))
-    relatives = find_relatives(dataset, dataset.samples.index.get_indexer(samples.index), noticed)
-    infer = study.keep_replicates_together and not given_folds
-    name = study.subject or (noticed if infer else None)
-    subjects = sheet.groups(sheet.column(samples, name, "study.subject")) if name else np.arange(len(samples))
-    pairs = relatives.pairs if infer else []
-    if replicates is not None and (infer or study.replicate):
-        cells = replicates[samples.index]
-        first = dict(zip(cells[::-1], cells.index[::-1], strict=True))
-        pairs += [(first[value], sample) for sample, value in cells.items() if value]
-    return subjects, joined(subjects, [tuple(samples.index.get_indexer(pair)) for pair in pairs]), relatives
-
-
-def families_of(dataset: Dataset, settings: Settings) -> tuple[pd.Series, Relatives]:
-    """A code for every sample but the control DNA, labelled or not. Samples of one person share theirs."""
-    replicates = _replicates(dataset.samples, settings.study)
-    samples = dataset.samples.drop(_controls(dataset.samples, replicates, settings.study))
-    _, families, relatives = _kin(dataset, samples, replicates, settings)
-    return pd.Series(families, samples.index), relatives
 
 
 def _reference(classes: tuple[str, ...], settings: Settings, notes: list[str]) -> int | None:
@@ -151,24 +117,26 @@ def enrol(dataset: Dataset, settings: Settings, sealed: Collection[str], notes: 
     samples = dataset.samples.drop([*sealed, *study.exclude], errors="ignore")
     if sealed:
         notes.append(f"{counted(len(sealed), 'sealed sample')} take no part in this run.")
-    replicates = _replicates(samples, study)
-    chips = _named_or_found(samples, study.chip, sheet.CHIP, "chip")
-    if len(controls := _controls(samples, replicates, study)):
+    samples = _without_empty(dataset, samples, notes)
+    replicates = replicate_column(samples, study)
+    chips = sheet.named_or_found(samples, study.chip, sheet.CHIP, "study.chip")
+    if len(controls := control_samples(samples, replicates, study)):
         notes.append(f"{counted(len(controls), 'sample')} of the control DNA are not classified.")
     outcome = outcome_of(dataset, _wanted(dataset, samples.drop(controls), settings, notes), study, notes)
-    subjects, families, relatives = _kin(dataset, samples.loc[outcome.index], replicates, settings)
+    kin = kinship(dataset, samples.loc[outcome.index], replicates, settings)
+    subjects, families = kin.subjects, kin.families
     if outcome.dtype == "category":
-        kept = _without_rare(outcome, families, notes)
+        kept = _without_rare(outcome, kin, notes)
         outcome, subjects, families = outcome[kept].cat.remove_unused_categories(), subjects[kept], families[kept]
         classes, values = tuple(outcome.cat.categories), outcome.cat.codes.to_numpy(np.intp)
     else:
-        _require_spread(outcome, families)
+        _require_spread(outcome, kin)
         classes, values = (), outcome.to_numpy(float)
     return Study(
         target=study.target,
         classes=classes,
         reference=_reference(classes, settings, notes),
-        relatives=relatives,
+        relatives=kin.relatives.among(set(outcome.index)),
         ids=outcome.index.to_numpy(object),
         columns=dataset.samples.index.get_indexer(outcome.index),
         outcome=values,

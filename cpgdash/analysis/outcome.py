@@ -8,10 +8,10 @@ import pandas as pd
 from cpgdash.analysis import sheet
 from cpgdash.errors import InputError, counted, listed
 from cpgdash.intake import Dataset
+from cpgdash.intake.blocks import row_blocks
 from cpgdash.settings.study import StudySettings
 
 MOST_CLASSES = 100
-_BLOCK = 20_000
 
 
 def _as_numbers(cells: pd.Series, setting: str) -> pd.Series:
@@ -59,8 +59,8 @@ def _changed(dataset: Dataset, samples: pd.DataFrame, settings: StudySettings, n
     pairs = _time_pairs(samples, settings)
     earlier, later = (dataset.samples.index.get_indexer(pairs[side]) for side in pairs)
     counts = np.zeros(len(pairs))
-    for start in range(0, len(dataset.betas), _BLOCK):
-        block = dataset.betas[start : start + _BLOCK]
+    for rows in row_blocks(dataset.betas.shape):
+        block = dataset.betas[rows]
         # The allowance is float32's rounding, so that a change of exactly the threshold counts.
         counts += (np.abs(block[:, later] - block[:, earlier]) >= settings.least_change - 1e-6).sum(axis=0)
     notes.append(

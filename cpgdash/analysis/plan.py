@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from cpgdash import storage
 from cpgdash.analysis.drafting import Draft, draft
 from cpgdash.analysis.study import Study
@@ -50,7 +52,7 @@ class Plan(Draft):
             return
         shutil.rmtree(self.folder / "units", ignore_errors=True)
         for name in (SETTINGS, PLAN):
-            (self.folder / name).unlink()
+            (self.folder / name).unlink(missing_ok=True)
         with suppress(OSError):
             self.folder.rmdir()
 
@@ -70,7 +72,7 @@ def _inputs(dataset: Dataset, annotation: Annotation, sealed: Collection[str]) -
 
 def _refuse_another_run(folder: Path, stored: dict[str, Any], inputs: dict[str, Any], settings: Settings) -> None:
     before = Settings.model_validate(stored["requested"]).flat()
-    differences = [name for name, value in inputs.items() if stored["inputs"][name] != value]
+    differences = [name for name, value in inputs.items() if stored["inputs"].get(name, value) != value]
     differences += [name for name, value in settings.flat().items() if before[name] != value]
     if settings.validation.permutations > before["validation.permutations"]:
         differences.remove("validation.permutations")
@@ -91,6 +93,17 @@ def _stored(drafted: Draft, inputs: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _begin(folder: Path, plan: dict[str, Any]) -> None:
+    """Of two runs that start in one folder at once, the first one's plan stands."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = folder / f".{PLAN}{storage.PARTIAL}"
+    with FileLock(lock):
+        if not (folder / PLAN).exists():
+            storage.write_json(folder / PLAN, plan)
+    with suppress(OSError):  # once there is a plan, nobody needs the lock
+        lock.unlink()
+
+
 def prepare(
     dataset: Dataset,
     settings: Settings,
@@ -102,16 +115,18 @@ def prepare(
     """Plan a run in `folder`, or take up the same run where it stopped. Asking for more permutations extends it."""
     annotation = annotation or builtin()
     inputs, requested = _inputs(dataset, annotation, sealed), settings.model_dump(mode="json")
-    if (folder / PLAN).exists():
-        stored = storage.read_json(folder / PLAN)
-        _refuse_another_run(folder, stored, inputs, settings)
-    elif folder.is_file() or any(entry.suffix != storage.PARTIAL for entry in folder.glob("*")):
+    taken = folder.is_file() or any(entry.suffix != storage.PARTIAL for entry in folder.glob("*"))
+    if not taken:
+        drafted = draft(dataset, settings, annotation=annotation, sealed=sealed)
+        _begin(folder, _stored(drafted, inputs) | {"requested": requested})
+    elif not (folder / PLAN).exists():
         raise InputError(f"{folder} exists and is not a cpgdash run. It is untouched. Name a new or empty folder.")
-    else:
-        stored = _stored(draft(dataset, settings, annotation=annotation, sealed=sealed), inputs)
-    stored["settings"]["validation"]["permutations"] = settings.validation.permutations
-    if stored.get("requested") != requested or not (folder / SETTINGS).exists():
+    stored = storage.read_json(folder / PLAN)
+    _refuse_another_run(folder, stored, inputs, settings)
+    if stored["settings"]["validation"]["permutations"] != settings.validation.permutations:
+        stored["settings"]["validation"]["permutations"] = settings.validation.permutations
         storage.write_json(folder / PLAN, stored | {"requested": requested})
+    if not (folder / SETTINGS).exists() or (folder / SETTINGS).read_bytes() != settings.to_toml().encode():
         storage.write_text(folder / SETTINGS, settings.to_toml())
     study, units = Study.from_json(stored["study"]), [Unit.from_json(unit) for unit in stored["units"]]
     used = Settings.model_validate(stored["settings"])

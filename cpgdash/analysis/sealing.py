@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cpgdash.analysis import sheet
-from cpgdash.analysis.enrolment import enrol, families_of
-from cpgdash.analysis.relatives import Relatives, likely_subject_column
+from cpgdash.analysis.enrolment import enrol
+from cpgdash.analysis.kinship import families_of, likely_subject_column
+from cpgdash.analysis.relatives import Relatives
 from cpgdash.errors import InputError, counted, listed
 from cpgdash.evaluation.splits import hold_out
 from cpgdash.intake import Dataset

@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 from cpgdash.errors import InputError, listed
 
-SUBJECT = re.compile(
-    r"patient|subject|donor|individual|participant|person|case.?id|pair|twin|family|animal|mouse", re.I
-)
 CHIP = re.compile(r"chip|slide|sentrix.?(id|barcode)", re.I)
 BATCH = re.compile(
     rf"{CHIP.pattern}|batch|plate|platform|source$|(^|[\W_])(site|cent(er|re)|lab|run|study|cohort)$", re.I
@@ -44,6 +41,13 @@ def require_values(cells: pd.Series, values: list[str], setting: str) -> None:
 
 def named_like(samples: pd.DataFrame, pattern: re.Pattern[str]) -> list[str]:
     return [name for name in samples.columns if pattern.search(name) and (samples[name] != "").any()]
+
+
+def named_or_found(
+    samples: pd.DataFrame, given: str | None, pattern: re.Pattern[str], setting: str
+) -> pd.Series | None:
+    name = given or next(iter(named_like(samples, pattern)), None)
+    return None if name is None else column(samples, name, setting)
 
 
 def numbers(cells: pd.Series) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cpgdash.analysis import sheet
 from cpgdash.analysis.enrolment import FEWEST_PER_CLASS
-from cpgdash.analysis.relatives import likely_subject_column
+from cpgdash.analysis.kinship import likely_subject_column
 
 # The likelier names first.
 _OUTCOMES = [

@@ -1,6 +1,7 @@
 """A run as a list of units: who is held out in each, and the seed that each one works from."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -143,6 +144,24 @@ def _batch_folds(study: Study, seed: int) -> list[Unit]:
     return [unit for unit in _partition(labels, 1, "batch") if trainable(study, unit)]
 
 
+def _caveats(study: Study, tested: list[Unit], settings: ValidationSettings) -> Iterator[str]:
+    """What a split that the user gave does to the figure."""
+    trainings = [unit.training(study) for unit in tested]
+    if any(len(training) + len(unit.test) < len(study) for unit, training in zip(tested, trainings, strict=True)):
+        yield "Some subjects lie on both sides of the given split. While one is tested, none of their samples trains."
+    if settings.hold_out_column and "hold_out_column" in settings.idle():
+        yield (
+            f"The hold-out column '{settings.hold_out_column}' is not used, so its samples train too. It needs the "
+            "scheme 'hold_out', without ready-made folds."
+        )
+    seen = [set(study.outcome[training]) for training in trainings]
+    called = {study.outcome[sample] for unit in tested for sample in unit.test}
+    if unseen := [name for code, name in enumerate(study.classes) if any(code not in codes for codes in seen)]:
+        yield f"Setting a fold aside leaves no sample of {listed(unseen)} to learn from, so all of them are miscalled."
+    if untested := [name for code, name in enumerate(study.classes) if called and code not in called]:
+        yield f"No sample of {listed(untested)} is held out, so the figure covers the other classes only."
+
+
 def plan_units(study: Study, samples: pd.DataFrame, settings: ValidationSettings, notes: list[str]) -> list[Unit]:
     """Every unit but the permutations, the final panel first."""
     if settings.scheme == "hold_out" and not settings.fold_columns:
@@ -156,10 +175,7 @@ def plan_units(study: Study, samples: pd.DataFrame, settings: ValidationSettings
                 "one class only, to learn from. Use other folds, or more samples.",
                 setting="validation.fold_columns" if settings.fold_columns else "validation.scheme",
             )
-    if any(not unit.drawn and len(unit.training(study)) + len(unit.test) < len(study) for unit in units):
-        notes.append(
-            "Some subjects lie on both sides of the given split. While one is tested, none of their samples trains."
-        )
+    notes += _caveats(study, [unit for unit in units if unit.test and not unit.drawn], settings)
     return units + _batch_folds(study, settings.seed)
 
 

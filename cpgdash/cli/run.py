@@ -60,7 +60,7 @@ def run(
         method=method,
         max_cpgs=max_cpgs,
         repeats=repeats,
-        folds=None if folds is None else [name.strip() for name in folds.split(",")],
+        folds=folds,
         permutations=permutations,
         seed=seed,
     )

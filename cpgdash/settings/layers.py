@@ -38,8 +38,14 @@ _SHORTHAND = {
 }
 
 
+def _items(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
 def shorthand(**options: Any) -> dict[str, Any]:
     """The layer for the options that the command line and `cpgdash.run` name directly; None means not given."""
+    if isinstance(options.get("folds"), str):
+        options["folds"] = _items(options["folds"])
     return {_SHORTHAND[name]: value for name, value in options.items() if value is not None}
 
 
@@ -124,5 +130,5 @@ def assignment(text: str) -> tuple[str, Any]:
         except tomllib.TOMLDecodeError as fault:
             raise InputError(f"The value of {name} cannot be read as TOML: {fault}.") from None
     if get_origin(field.annotation) in (list, tuple):
-        return name, [part.strip() for part in value.split(",") if part.strip()]
+        return name, _items(value)
     return name, value or None

@@ -3,8 +3,9 @@ import pytest
 
 from cpgdash import analysis
 from cpgdash.errors import InputError
+from cpgdash.panels import score
 from cpgdash.settings import resolve
-from tests.studies import dataset_of, made
+from tests.studies import changed, dataset_of, made, probe, quick_run
 
 
 def drafted(dataset, values=None, **study):
@@ -89,6 +90,73 @@ def test_a_forgotten_subject_column_is_noticed_and_kept_whole(name):
     assert draft.study.relatives.column == name
     assert (draft.study.families[::2] == draft.study.families[1::2]).all()
     assert len(set(draft.study.families)) == 20
+
+
+@pytest.mark.parametrize("name", ["colon_patient", "DonorID", "individual:ch1", "Pair #"])
+def test_a_few_donors_with_many_samples_each_are_noticed(name):
+    assert len(set(drafted(made(["a", "b"] * 40, **{name: np.arange(80) // 16})).study.families)) == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("FamilyHistory", [*"vwxyz"] * 6),
+        ("mismatch_repair", [*"vwxyz"] * 6),
+        ("patient_type", [*"w" * 8, *"x" * 7, *"y" * 8, *"z" * 7]),
+        ("case_control", ["case", "control"] * 15),
+        ("time", [f"{number // 3}:00" for number in range(30)]),
+        ("remark", ["fine"] * 20 + [*"qrstuvwxyz"]),
+        ("replicate", [*range(15)] * 2),
+        ("replicate", [f"rep{number}" for number in range(15)] * 2),
+    ],
+)
+def test_a_column_that_describes_or_numbers_samples_joins_none(name, values):
+    study = drafted(made(["a"] * 15 + ["b"] * 15, cpgs=50, **{name: values})).study
+    assert len(set(study.families)) == 30
+    assert study.replicates is None
+
+
+@pytest.mark.parametrize("name", ["patient", "replicate"])
+def test_a_class_that_an_inferred_column_merges_says_which_and_how_to_undo_it(name):
+    dataset = made(["a"] * 4 + ["b"] * 12, cpgs=50, **{name: ["x"] * 4 + [*range(12)]})
+    with pytest.raises(InputError, match=f"'a' has 1.*share a value in '{name}'.*keep_replicates_together"):
+        drafted(dataset)
+    assert len(set(drafted(dataset, keep_replicates_together=False).study.families)) == 16
+
+
+def test_copies_in_a_class_that_is_left_out_raise_no_warning():
+    betas = made(["a"] * 21, cpgs=50).betas
+    draft = drafted(dataset_of(betas[:, [0, *range(21)]], label=["rare"] + ["a", "b"] * 10 + ["a"]))
+    assert analysis.before_launch(draft)[1].status == "pass"
+    assert draft.study.relatives.pairs == []
+
+
+def test_a_sample_without_values_is_left_out_and_such_a_cpg_cannot_be_listed():
+    dataset = made(["a", "b"] * 10, cpgs=50)
+    betas = dataset.betas.copy()
+    betas[:, :2] = betas[7] = betas[:-1, 2:4] = np.nan
+    betas[-1, 2:4] = 0.5
+    draft = drafted(changed(dataset, betas))
+    assert draft.notes == ["Left out, without any value: 's000', 's001'."]
+    assert len(set(draft.study.families)) == 18
+    with pytest.raises(InputError, match=f"has a value for '{probe(7)}'"):
+        drafted(changed(dataset, betas), {"selection.panel": [probe(6), probe(7)]})
+
+
+def test_a_split_that_hides_a_class_from_training_or_testing_says_so():
+    dataset = made(["a", "b"] * 12 + ["c"] * 6, cpgs=50, effect=5, part=[1, 1, 2, 2] * 6 + [3] * 6)
+    result = quick_run(dataset, folds="part")
+    assert result.score["estimate"] == pytest.approx(2 / 3)
+    assert "no sample of 'c' to learn from" in result.summary["notes"][0]
+    marked = {"validation.hold_out_column": "part", "validation.hold_out_value": "1"}
+    assert "'c' is held out" in drafted(dataset, marked | {"validation.scheme": "hold_out"}).notes[0]
+    assert "'part' is not used" in drafted(dataset, marked).notes[0]
+
+
+def test_a_class_that_is_all_held_out_is_never_called_by_the_frozen_panel():
+    dataset = made(["a", "b"] * 12 + ["c"] * 6, cpgs=50, effect=5, part=[1] * 20 + [2] * 10)
+    marked = {"validation": {"scheme": "hold_out", "hold_out_column": "part", "hold_out_value": "2"}}
+    assert set(score(quick_run(dataset, marked).frozen, dataset)["predicted"]) - {""} == {"a", "b"}
 
 
 def test_given_folds_beat_what_is_inferred_and_the_check_says_so():

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from cpgdash import analysis
@@ -78,6 +80,39 @@ def test_another_run_in_the_folder_is_refused_and_untouched(dataset, tmp_path):
     with pytest.raises(InputError, match="differs in 'sample sheet'"):
         quick_run(changed(dataset, label=["b", "a", "c"] * 12), out=tmp_path)
     assert files(analysis.Result(tmp_path)) == before
+
+
+def test_of_two_runs_that_start_in_one_folder_at_once_the_second_is_refused(dataset, tmp_path, monkeypatch):
+    def overtaken(*arguments, **options):
+        monkeypatch.undo()
+        analysis.prepare(dataset, resolve(VALUES, {"validation.seed": 7}), tmp_path)
+        return analysis.draft(*arguments, **options)
+
+    monkeypatch.setattr("cpgdash.analysis.plan.draft", overtaken)
+    with pytest.raises(InputError, match=r"differs in 'validation\.seed'"):
+        analysis.prepare(dataset, resolve(VALUES), tmp_path)
+    assert resolve(file=tmp_path / "settings.toml").validation.seed == 7
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["plan.json", "settings.toml"]
+
+
+def test_a_kill_between_the_plan_and_its_settings_file_is_mended(dataset, tmp_path):
+    analysis.prepare(dataset, resolve(VALUES), tmp_path)
+    stale, more = (tmp_path / "settings.toml").read_bytes(), resolve(VALUES, {"validation.permutations": 9})
+    analysis.prepare(dataset, more, tmp_path)
+    (tmp_path / "settings.toml").write_bytes(stale)
+    assert analysis.prepare(dataset, more, tmp_path).settings.validation.permutations == 9
+    assert resolve(file=tmp_path / "settings.toml") == more
+
+
+def test_a_run_stored_before_a_setting_existed_opens_and_resumes(dataset, tmp_path):
+    before = files(quick_run(dataset, out=tmp_path))
+    plan = json.loads((tmp_path / "plan.json").read_text())
+    for settings in (plan["settings"], plan["requested"]):
+        del settings["tree"], settings["filter"]["min_spread"]
+    del plan["inputs"]["sealed samples"]
+    (tmp_path / "plan.json").write_text(json.dumps(plan))
+    assert analysis.Result(tmp_path).settings.filter.min_spread == 0
+    assert files(quick_run(dataset, out=tmp_path)) == before
 
 
 def test_a_folder_of_other_files_is_refused(dataset, tmp_path):

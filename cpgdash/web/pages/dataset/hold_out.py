@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from cpgdash.analysis import sealing
-from cpgdash.analysis.relatives import likely_subject_column
+from cpgdash.analysis.kinship import likely_subject_column
 from cpgdash.errors import InputError, counted
 from cpgdash.web.components import alert, card, empty_state, icon, link, link_button
 from cpgdash.web.context import access, reload_page

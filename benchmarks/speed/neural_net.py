@@ -8,7 +8,8 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.speed.genetic import study
 from benchmarks.speed.rows import Row, seconds
-from cpgdash.models.neural_net import MODEL, NeuralNetSettings
+from cpgdash.models import MODELS
+from cpgdash.models.neural_net import NeuralNetSettings
 from cpgdash.training import Context
 
 
@@ -17,7 +18,7 @@ def measure(quick: bool) -> list[Row]:
     settings = NeuralNetSettings(epochs=50 if quick else 1000, stop_error=0)
     context = Context(np.random.default_rng(0), explain=True)
     peer = MLPClassifier(
-        MODEL.fit(training, settings, context).diagnostics["hidden_units"],
+        MODELS["neural_net"].fit(training, settings, context).diagnostics["hidden_units"],
         activation="logistic",
         solver="sgd",
         batch_size=1,
@@ -28,7 +29,7 @@ def measure(quick: bool) -> list[Row]:
         n_iter_no_change=settings.epochs,
         random_state=0,
     )
-    ours = seconds(lambda: MODEL.fit(training, settings, context), repeats=5)
+    ours = seconds(lambda: MODELS["neural_net"].fit(training, settings, context), repeats=5)
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         theirs = seconds(lambda: peer.fit(training.values, training.outcome))
     work = f"Neural net, 192 x 20, {settings.epochs:,} epochs"

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cpgdash.arrays import load_arrays, save_arrays
 from cpgdash.errors import InputError
 from cpgdash.evaluation.structure import Components, most_variable, principal_components
-from cpgdash.storage import atomic_file
 from cpgdash.training import Context, unwatched
 from cpgdash.values import imputed
 
@@ -36,13 +36,11 @@ class Overview:
         return Components(self.scores, self.explained)
 
     def save(self, path: Path) -> None:
-        with atomic_file(path) as scratch, scratch.open("wb") as file:
-            np.savez(file, **vars(self))
+        save_arrays(path, {}, vars(self))
 
     @classmethod
     def load(cls, path: Path) -> "Overview":
-        with np.load(path) as arrays:
-            return cls(**arrays)
+        return cls(**load_arrays(path)[1])
 
 
 class _Gaps:

@@ -47,7 +47,6 @@ class Tracker:
         left, elapsed = self._work_left(), time.monotonic() - self._began
         worked = self._work_at_start - left
         seconds = elapsed * left / worked if worked > 0.03 * self._work_at_start and elapsed > 1 else None
-        self._curve = next(iter(self._curves.values()), self._curve)
         total = len(self._weights)
         return Progress(
             self.stage, 1 - left / sum(self._weights.values()), total - len(self._left), total, seconds, self._curve
@@ -76,6 +75,7 @@ class Tracker:
                 self._running[unit.id] = _SELECTION_SHARE * share
                 if curve:
                     self._curves[unit.id] = curve
+                    self._curve = next(iter(self._curves.values()))
             self.tell()
 
         return report

@@ -31,11 +31,10 @@ def find_candidates(
     seeds: Sequence[SeedSequence] | None = None,
     threads: int = 1,
     report: Callable[[float], None] = unwatched,
-    allow_empty: bool = False,
 ) -> list[Candidates]:
     """Each training set's candidates, found from its own samples and its own seed alone.
 
-    A set that is left with nothing raises `InputError`, unless `allow_empty`.
+    A set that is left with nothing raises `InputError`.
     """
     settings = for_outcome(settings, design)
     wanted = Wanted.by(settings)
@@ -50,8 +49,7 @@ def find_candidates(
             measure(source, design, trainings[batch], wanted, seeds=seeds[batch], threads=threads, report=progress),
             threads if len(source.betas) >= THREADED_PROBES else 1,
         )
-    if not allow_empty:
-        _refuse_empty(found)
+    _refuse_empty(found)
     return found
 
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError
-from cpgdash.filtering.archive import load_arrays, save_arrays
 from cpgdash.values import column_medians, to_m
 
 if TYPE_CHECKING:
@@ -27,13 +25,6 @@ class Correction:
 
     def errors(self, rows: NDArray | slice, columns: NDArray) -> NDArray[np.float32]:
         return self.offsets.take(columns, axis=1)[self.bins[rows]]
-
-    def save(self, path: Path) -> None:
-        save_arrays(path, {}, vars(self))
-
-    @classmethod
-    def load(cls, path: Path) -> "Correction":
-        return cls(**load_arrays(path)[1])
 
 
 def repeated_controls(

@@ -5,8 +5,9 @@ The oracles in the tests are NumPy's `nanmedian` and SciPy's `mannwhitneyu` and 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from cpgdash.kernels import kernel
 
 GAP = np.float32(1e30)  # stands for a missing value, and sorts last
 TAG_BITS = (1 << 28) - 1
@@ -37,7 +38,7 @@ def training_medians(values: NDArray[np.float32], weights: NDArray, present: NDA
     return _medians(ordered, order, *whole).T
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _medians(
     ordered: NDArray, order: NDArray, weights: NDArray, present: NDArray, below: NDArray, starts: NDArray
 ) -> NDArray:
@@ -62,7 +63,7 @@ def _medians(
     return medians
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def count_wins(ordered: NDArray, order: NDArray, cases: NDArray, others: NDArray) -> NDArray:
     """Mann and Whitney's U over the values present, the sum of t^3 - t over ties, and the weight of each side.
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
-from cpgdash.filtering.archive import load_arrays, save_arrays
+from cpgdash.arrays import load_arrays, save_arrays
 from cpgdash.filtering.choose import Candidates, Choice
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.masks import LABELS, FoundMask, Masks, probe_mask, wanted_masks

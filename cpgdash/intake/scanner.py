@@ -15,6 +15,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from cpgdash.intake.names import MISSING_NUMBERS
+from cpgdash.kernels import kernel
 
 IGNORED, LABEL = -1, -2  # what to do with a column that has no place among the values
 NOT_A_NUMBER = np.float32(-3e38)
@@ -174,7 +175,7 @@ def _row(
             return end, used, cells, cells - empty, faults, percents
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def scan(
     text: NDArray,
     start: int,

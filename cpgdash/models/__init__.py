@@ -1,16 +1,17 @@
 """The classifiers and regressors that score a panel."""
 
-from cpgdash.models import forest, knn, linear, neural_net, tree
+from importlib import import_module
+
 from cpgdash.models.base import Model
 
+# Each has `MODELS`. The first model that suits an outcome is its default.
+_MODULES = (
+    "linear",
+    "knn",
+    "tree",
+    "neural_net",
+    "forest",
+)
 MODELS: dict[str, Model] = {
-    model.name: model
-    for model in (
-        linear.LOGISTIC,
-        linear.RIDGE,
-        *knn.MODELS,
-        tree.MODEL,
-        neural_net.MODEL,
-        forest.MODEL,
-    )
+    model.name: model for module in _MODULES for model in import_module(f"{__name__}.{module}").MODELS
 }

@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from cpgdash.kernels import kernel
 from cpgdash.models.lanes import LANES, fill, load, ordered, store, total
 
 SATURATED = 16.0  # beyond it a sigmoid is 0 or 1 to float32, and its steps would sink into slow subnormal numbers
@@ -51,7 +52,7 @@ def _step(layer: NDArray, steps: NDArray, inputs: NDArray, row: int, unit: int, 
         store(layer, source, unit, load(layer, source, unit) + step)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def train(
     inputs: NDArray,
     targets: NDArray,

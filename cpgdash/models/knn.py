@@ -23,4 +23,4 @@ def _fit(training: Training, settings: None, context: Context, *, k: int) -> Fit
     return Fitted(predict, {"neighbours": neighbours})
 
 
-MODELS = tuple(Model(f"knn{k}", f"Weighted {k}-NN", partial(_fit, k=k)) for k in (1, 6, 12))
+MODELS = [Model(f"knn{k}", f"Weighted {k}-NN", partial(_fit, k=k)) for k in (1, 6, 12)]

@@ -60,5 +60,7 @@ def _fit(training: Training, settings: None, context: Context) -> Fitted:
     return Fitted(fit_linear(training).predict)
 
 
-LOGISTIC = Model("logistic", "Logistic regression", _fit)
-RIDGE = Model("ridge", "Ridge regression", _fit, classes=False, numbers=True)
+MODELS = [
+    Model("logistic", "Logistic regression", _fit),
+    Model("ridge", "Ridge regression", _fit, classes=False, numbers=True),
+]

@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from cpgdash.kernels import kernel
 from cpgdash.models.lanes import LANES, fill, load, ordered, padded, root, store, tagged
 
 BLOCK = 4  # neighbours measured and merged at once
@@ -107,7 +108,7 @@ def _count_votes(nearest: NDArray, k: int, class_mask: int, votes: NDArray, tile
             votes[np.uintp(tile + lane), np.uintp(tags[rank, lane] & class_mask)] += weights[rank, lane]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def add_votes(folds: Folds, panel: NDArray, fold: int, k: int, votes: NDArray) -> None:
     """Add to `votes` (places, classes) those of the k nearest samples outside `fold`, for each sample in it."""
     nearest = np.empty((-(-k // BLOCK) * BLOCK, LANES), np.float32)

@@ -77,4 +77,4 @@ def _fit(training: Training, settings: NeuralNetSettings, context: Context) -> F
     return Fitted(predict, {"loss": loss.tolist(), "hidden_units": hidden} if context.explain else {})
 
 
-MODEL = Model("neural_net", "Neural net", _fit, NeuralNetSettings)
+MODELS = [Model("neural_net", "Neural net", _fit, NeuralNetSettings)]

@@ -30,4 +30,4 @@ def _fit(training: Training, settings: TreeSettings, context: Context) -> Fitted
     return Fitted(predict)
 
 
-MODEL = Model("tree", "Decision tree", _fit, TreeSettings)
+MODELS = [Model("tree", "Decision tree", _fit, TreeSettings)]

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationErro
 
 from cpgdash import storage
 from cpgdash.errors import InputError
+from cpgdash.models.logistic import softmax
 from cpgdash.values import Scale, on_scale
 
 KIND = "cpgdash panel"
@@ -76,10 +77,7 @@ class Panel(_Frozen):
     def predict(self, betas: NDArray) -> NDArray:
         """A probability per class, or one column of numbers. `panels.score` adds the checks that a call needs."""
         scores = self.inputs(betas) @ np.transpose(self.weights) + self.intercepts
-        if self.numeric:
-            return scores
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return scores if self.numeric else softmax(scores, axis=1)
 
     def to_json(self) -> str:
         return json.dumps({"format": storage.FORMAT, **self.model_dump()}, indent=1, ensure_ascii=False) + "\n"

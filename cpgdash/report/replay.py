@@ -21,6 +21,7 @@ from cpgdash.errors import InputError, counted, listed
 from cpgdash.intake import Dataset, ImportOptions
 from cpgdash.intake.dataset import sample_table
 from cpgdash.report.bundle import FOLD_PANELS, FOLDS, PREDICTIONS, computed_files
+from cpgdash.selection import SELECTORS
 from cpgdash.settings import Settings, resolve
 
 TOLERANCE = 1e-5  # processors and linear algebra libraries round differently
@@ -110,9 +111,9 @@ def _how_the_matrix_differs(bundle: Bundle, dataset: Dataset) -> str:
 
 
 def annotation_for(bundle: Bundle, folder: Path | None) -> annotation.Annotation:
-    """Added manifests and ontologies are not in the bundle. Only the masks and the ontology method depend on them."""
+    """Added manifests and ontologies are not in the bundle. Only the masks and some selectors depend on them."""
     record, settings = bundle.summary["inputs"]["annotation"], bundle.settings
-    if not (settings.filter.needs_annotation or settings.selection.method == "ontology"):
+    if not (settings.filter.needs_annotation or SELECTORS[settings.selection.method].needs_annotation):
         return annotation.builtin()
     if record["sources"] and folder is None:
         names = listed(source["name"] for source in record["sources"])

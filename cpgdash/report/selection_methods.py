@@ -1,6 +1,7 @@
 """How the panel was chosen, in the words of a methods paragraph."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from cpgdash.analysis import Result
@@ -40,6 +41,11 @@ def _ontology(used: Any) -> str:
     )
 
 
+def _by_name(method: str, used: Any) -> str:
+    values = "; ".join(f"{field.title}: {getattr(used, key)}" for key, field in type(used).model_fields.items())
+    return f"the method '{SELECTORS[method].label}'" + f" ({values})" * bool(values)
+
+
 _WORDING: dict[str, Callable[[Any], str]] = {
     "compact": _compact,
     "genetic": _genetic,
@@ -53,7 +59,7 @@ def selection_sentences(result: Result) -> Iterator[str]:
     if choice.panel:
         yield f"A given panel of {size} was evaluated as it is, without filtering or selection."
     else:
-        wording = _WORDING.get(choice.method, lambda _: f"the method '{SELECTORS[choice.method].label}'")
+        wording = _WORDING.get(choice.method, partial(_by_name, choice.method))
         cap = f"at most {choice.max_cpgs:,} allowed" if choice.max_cpgs else "no limit set"
         yield f"A panel of {size} ({cap}) was chosen by {wording(result.settings.of(choice.method))}."
         if choice.pinned:

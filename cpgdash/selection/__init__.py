@@ -1,7 +1,14 @@
 """From candidates to a panel."""
 
-from cpgdash.selection import compact, forest, genetic, ontology
+from importlib import import_module
+
 from cpgdash.selection.base import Selector
 
-_REGISTERED: tuple[Selector, ...] = (compact.SELECTOR, genetic.SELECTOR, forest.SELECTOR, ontology.SELECTOR)
-SELECTORS: dict[str, Selector] = {selector.name: selector for selector in _REGISTERED}
+# Each has the `SELECTOR` of its own name.
+_MODULES = (
+    "compact",
+    "genetic",
+    "forest",
+    "ontology",
+)
+SELECTORS: dict[str, Selector] = {name: import_module(f"{__name__}.{name}").SELECTOR for name in _MODULES}

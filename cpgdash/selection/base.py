@@ -43,4 +43,5 @@ class Selector:
     settings: type[Section]  # the section of the run's settings that bears this selector's name
     numbers: bool = False  # whether it takes a numeric outcome
     needs_cap: bool = False  # whether it has no rule of its own for the panel's size
+    needs_annotation: bool = False  # whether its choice depends on `Problem.annotation`
     by_size: bool = False  # whether its Selection has `by_size`

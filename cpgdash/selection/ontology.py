@@ -136,4 +136,5 @@ SELECTOR = Selector(
     "Keeps the CpGs of genes that take part in many distinct biological processes (GORevenge-style).",
     select,
     OntologySettings,
+    needs_annotation=True,
 )

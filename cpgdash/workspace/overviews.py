@@ -16,7 +16,7 @@ _SURVEYS, _FORESTS = Background("survey"), Background("forest")
 
 
 def overview(dataset: StoredDataset) -> Overview | float:
-    path, threads = dataset.cache_path("overview.npz", any_sheet=True), thread_count(dataset.workspace.config.threads)
+    path, threads = dataset.cache_path("survey.npz", any_sheet=True), thread_count(dataset.workspace.config.threads)
 
     def make(report: Report) -> None:
         survey(dataset.open().betas, dataset.unsealed_columns(), threads=threads, report=report).save(path)

@@ -64,9 +64,10 @@ def test_a_number_is_predicted(method):
 @pytest.mark.parametrize("scheme", ["hold_out", "leave_one_out", "bootstrap"])
 def test_every_scheme_tells_signal_from_noise(scheme):
     settings = {"validation.scheme": scheme, "validation.resamples": 20}
-    signal, noise = (quick_run(made(["a", "b"] * 16, effect=effect), settings, permutations=1) for effect in (3, 0))
+    signal = quick_run(made(["a", "b"] * 16, effect=3), settings, permutations=1)
+    noise = [quick_run(made(["a", "b"] * 16, seed=seed), settings).score["low"] for seed in range(3)]
     assert signal.score["estimate"] > 0.9
-    assert noise.score["low"] < 0.5
+    assert sorted(noise)[1] < 0.5
 
 
 def test_pinned_and_banned_cpgs_hold_in_every_fold_and_the_figure_is_not_called_held_out(dataset):

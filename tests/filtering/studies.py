@@ -4,6 +4,7 @@ import numpy as np
 
 from cpgdash.filtering import Design, FilterSettings, Source, find_candidates
 from cpgdash.filtering.evidence import weigh
+from cpgdash.filtering.funnel import Emptied
 from cpgdash.filtering.measure import Wanted, measure
 from cpgdash.training import unwatched
 
@@ -52,3 +53,10 @@ def p_values(statistics):
 
 def candidates(betas, design, *, masks=None, **settings):
     return find_candidates(Source(betas, "m"), design, [everyone(design)], FilterSettings(**settings), masks=masks)[0]
+
+
+def rows_kept(betas, design, **settings):
+    try:
+        return candidates(betas, design, **settings).rows
+    except Emptied:
+        return []

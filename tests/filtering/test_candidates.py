@@ -13,7 +13,7 @@ from cpgdash.errors import Cancelled
 from cpgdash.filtering import Design, FilterSettings, Source, find_candidates, fit_correction
 from cpgdash.filtering.settings import TEST_NAMES
 from cpgdash.simulation import simulate
-from tests.filtering.studies import awkward, candidates, everyone, measured, some_trainings
+from tests.filtering.studies import awkward, candidates, everyone, measured, rows_kept, some_trainings
 
 
 @pytest.fixture(scope="module")
@@ -83,12 +83,7 @@ def test_planted_markers_lead_the_candidates():
 def test_pure_noise_rarely_passes_a_q_filter():
     design = Design(np.arange(30), np.arange(30) % 3, ("a", "b", "c"), np.arange(30))
     noise = 1 / (1 + np.exp(np.random.default_rng(0).standard_normal((40, 500, 30), np.float32)))
-    settings = FilterSettings(keep="q")
-    found = [
-        find_candidates(Source(betas, "m"), design, [everyone(design)], settings, allow_empty=True) for betas in noise
-    ]
-    assert sum(len(each.rows) > 0 for [each] in found) <= 5
-    assert all((each.problem is None) == (len(each.rows) > 0) for [each] in found)
+    assert sum(len(rows_kept(betas, design, keep="q")) > 0 for betas in noise) <= 5
 
 
 def test_comparisons_follow_the_classes_in_the_set():

@@ -10,7 +10,7 @@ from scipy import stats
 from cpgdash.errors import InputError
 from cpgdash.filtering import Design, FilterSettings, Source, find_candidates
 from cpgdash.filtering.evidence import Evidence
-from tests.filtering.studies import awkward, candidates, everyone, measured, p_values
+from tests.filtering.studies import awkward, candidates, everyone, measured, p_values, rows_kept
 
 TESTS = ["moderated_t", "welch_t", "paired_t", "anova", "rank_sum"]
 
@@ -28,9 +28,8 @@ def test_q_is_adjusted_over_all_tests(test, adjustment, q):
     betas, design, found = study(test)
     p = p_values(found)
     adjusted = stats.false_discovery_control(p.ravel(), method=adjustment).reshape(p.shape)
-    settings = FilterSettings(test=test, keep="q", max_q=q, adjustment=adjustment, max_missing=1)
-    [kept] = find_candidates(Source(betas, "m"), design, [everyone(design)], settings, allow_empty=True)
-    assert sorted(kept.rows) == np.flatnonzero((adjusted <= q).any(axis=0)).tolist()
+    kept = rows_kept(betas, design, test=test, keep="q", max_q=q, adjustment=adjustment, max_missing=1)
+    assert sorted(kept) == np.flatnonzero((adjusted <= q).any(axis=0)).tolist()
 
 
 @pytest.mark.parametrize("test", TESTS)

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cpgdash.errors import InputError
-from cpgdash.filtering import Correction, FilterSettings, Source, find_candidates, fit_correction
+from cpgdash.filtering import FilterSettings, Source, find_candidates, fit_correction
 from cpgdash.simulation import simulate
 from cpgdash.values import to_beta, to_m
 from tests.filtering.studies import awkward, everyone, measured
@@ -84,10 +84,9 @@ def two_chips(study, errors):
     return replace(study.dataset, betas=betas), levels, np.array([0, 1, 0, 1, 2, -1])
 
 
-def test_each_bins_error_is_taken_from_its_chip(study, tmp_path):
+def test_each_bins_error_is_taken_from_its_chip(study):
     dataset, levels, chips = two_chips(study, np.repeat(np.sin(np.arange(100)), 10))
-    fit_correction(dataset, [0, 1], chips).save(tmp_path / "correction.npz")
-    correction = Correction.load(tmp_path / "correction.npz")
+    correction = fit_correction(dataset, [0, 1], chips)
     values = Source(dataset.betas, "m", correction).values(np.arange(1000), np.arange(6))
     assert_allclose(values[:, :4], levels + np.array([0, 0, 1, 1]), atol=1e-4)
     assert_allclose(values[:, 4:], to_m(dataset.betas[:, 4:]))

@@ -3,8 +3,8 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from cpgdash.errors import Cancelled
-from cpgdash.models import neural_net
-from cpgdash.models.neural_net import MODEL, NeuralNetSettings, outputs, train_layers
+from cpgdash.models import MODELS, neural_net
+from cpgdash.models.neural_net import NeuralNetSettings, outputs, train_layers
 from cpgdash.training import Training
 from tests.models.studies import context, shifted_classes
 
@@ -42,13 +42,15 @@ def test_it_learns_what_no_line_separates():
     values = np.random.default_rng(0).uniform(-4, 4, (400, 2)).astype(np.float32)
     crossed = (values.prod(axis=1) > 0).astype(int)
     training = Training(values[:200], crossed[:200], np.arange(200), 2)
-    fitted = MODEL.fit(training, NeuralNetSettings(hidden_units=8, initial_weight=1), context())
+    fitted = MODELS["neural_net"].fit(training, NeuralNetSettings(hidden_units=8, initial_weight=1), context())
     assert (fitted.predict(values[200:]).argmax(axis=1) == crossed[200:]).mean() > 0.9
 
 
 def test_the_loss_curve_is_kept_only_when_it_will_be_drawn():
     training, settings = shifted_classes(cpgs=20), NeuralNetSettings(epochs=40)
-    explained, plain = (MODEL.fit(training, settings, context(explain=explain)) for explain in (True, False))
+    explained, plain = (
+        MODELS["neural_net"].fit(training, settings, context(explain=explain)) for explain in (True, False)
+    )
     loss = explained.diagnostics["loss"]
     assert len(loss) == 40
     assert loss[-1] < loss[0] / 10
@@ -60,9 +62,15 @@ def test_the_loss_curve_is_kept_only_when_it_will_be_drawn():
 @pytest.mark.parametrize("updates", [1, neural_net.UPDATES_PER_REPORT])
 def test_training_stops_at_the_first_epoch_under_the_error(updates, monkeypatch):
     training = shifted_classes(shift=3)
-    whole = MODEL.fit(training, NeuralNetSettings(stop_error=0), context(explain=True)).diagnostics["loss"]
+    whole = (
+        MODELS["neural_net"].fit(training, NeuralNetSettings(stop_error=0), context(explain=True)).diagnostics["loss"]
+    )
     monkeypatch.setattr(neural_net, "UPDATES_PER_REPORT", updates)
-    loss = MODEL.fit(training, NeuralNetSettings(stop_error=0.01), context(explain=True)).diagnostics["loss"]
+    loss = (
+        MODELS["neural_net"]
+        .fit(training, NeuralNetSettings(stop_error=0.01), context(explain=True))
+        .diagnostics["loss"]
+    )
     assert loss == whole[: len(loss)]
     assert loss[-1] < 0.01 <= min(loss[:-1])
 
@@ -73,10 +81,14 @@ def test_long_training_can_be_cancelled_on_the_way():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        MODEL.fit(shifted_classes(), NeuralNetSettings(epochs=100_000, stop_error=0), context(report=cancel))
+        MODELS["neural_net"].fit(
+            shifted_classes(), NeuralNetSettings(epochs=100_000, stop_error=0), context(report=cancel)
+        )
 
 
 def test_the_wildest_settings_still_give_probabilities():
     training = shifted_classes()
     settings = NeuralNetSettings(learning_rate=10, momentum=0.999, initial_weight=10, epochs=200)
-    np.testing.assert_allclose(MODEL.fit(training, settings, context()).predict(training.values * 1e3).sum(axis=1), 1)
+    np.testing.assert_allclose(
+        MODELS["neural_net"].fit(training, settings, context()).predict(training.values * 1e3).sum(axis=1), 1
+    )

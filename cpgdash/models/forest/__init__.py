@@ -32,4 +32,4 @@ def fit(training: Training, settings: ForestSettings, context: Context) -> Fitte
     return Fitted(forest.predict, describe(forest, training, data, mtry, context))
 
 
-MODEL = Model("random_forest", "Random forest", fit, ForestSettings, numbers=True)
+MODELS = [Model("random_forest", "Random forest", fit, ForestSettings, numbers=True)]

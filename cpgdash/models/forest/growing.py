@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.models.forest.lanes import LANES
-from cpgdash.models.forest.layout import NODE, Ranked, Tally, by_cpg, empty_tally, ranked, scratch_for
+from cpgdash.models.forest.layout import NODE, Ranked, Tally, by_cpg, empty_tally, scratch_for
 from cpgdash.models.forest.trees import grow_batch
 from cpgdash.models.forest.walks import find_leaves
 from cpgdash.parallel import thread_map
-from cpgdash.training import Context, Training
+from cpgdash.training import Context
 
 _BATCH_WORK = 20_000_000  # samples x depth x CpGs tried: some hundredths of a second
 _LARGEST_BATCH = 250
@@ -84,9 +84,3 @@ def grow(
             for running, part in zip(total, tally, strict=True):
                 running += part
     return Forest(data.n_classes, kept, draws, total.votes, total.permutation / trees, total.impurity / trees)
-
-
-def warm() -> None:
-    """Compile the kernels, or load them from the cache."""
-    training = Training(np.eye(2, dtype=np.float32), np.arange(2), np.arange(2), 2)
-    grow(ranked(training), Context(np.random.default_rng(0)), trees=1, mtry=1, keep=True).leaves(training.values)

@@ -1,19 +1,19 @@
 """The arrays that the forest's kernels work on. The kernels allocate nothing, so they count no references."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from cpgdash import kernels
 from cpgdash.errors import InputError
 from cpgdash.models.forest.lanes import table
 from cpgdash.training import Training
 
-_compiled: Any = partial(njit, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
-kernel = _compiled(cache=True, nogil=True)  # called from Python
-step = _compiled(forceinline=True, no_cpython_wrapper=True)  # called from a kernel
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+kernel = kernels.kernel(**_OPTIONS)  # called from Python
+step = njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)  # called from a kernel
 
 LEAF = -1
 NODE = np.dtype(

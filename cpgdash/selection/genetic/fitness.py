@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError
+from cpgdash.kernels import kernel
 from cpgdash.models.neighbours import Folds, add_votes, lay_out
 from cpgdash.parallel import thread_map
 from cpgdash.selection.genetic.operators import Genomes, sizes
@@ -37,7 +38,7 @@ def _own_share(votes: NDArray, place: int, own: int, worth: NDArray) -> float:
     return votes[place, own] * worth[own] / cast
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _score(folds: Folds, panels: NDArray, lengths: NDArray, k: int, worth: NDArray, by_share: bool) -> NDArray:
     """Each panel's credit over the samples. `worth` is a sample's weight, by class."""
     scores = np.zeros(len(panels))

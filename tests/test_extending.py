@@ -1,0 +1,62 @@
+"""The examples of docs/architecture.md, added to a copy of the package as that page says."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+USE = """
+import json, sys
+sys.path.append(sys.argv[1])
+from dash import Dash
+from plotly.io.json import to_json_plotly
+from cpgdash import analysis
+from cpgdash.annotation import builtin
+from cpgdash.report.document import report_page
+from cpgdash.report.dossier import standalone
+from cpgdash.settings import Settings, assignment, resolve
+from cpgdash.web.pages.new_run.cards import whole_form
+from cpgdash.web.pages.new_run.entries import Filled, entries_of
+from cpgdash.web.pages.new_run.launching import every_method
+from tests.studies import made
+
+dataset = made(["a", "b"] * 15, cpgs=60, effect=3)
+asked = ["study.target=label", "selection.method=uncorrelated", "uncorrelated.max_r=0.95", "models.primary=bayes"]
+entries = entries_of(resolve(dict(map(assignment, [*asked, "models.compare=", "validation.repeats=1"]))).flat())
+settings = Filled.read(entries, dataset.samples).settings
+result = analysis.run(dataset, settings=settings.flat(), threads=1)
+app = Dash()
+app.server.extensions["dash"] = app
+app.server.app_context().push()
+print(json.dumps({
+    "form": to_json_plotly(whole_form(entries, dataset.samples)),
+    "methods": [each.selection.method for each in every_method(entries, dataset.samples, numeric=False)],
+    "compared": Settings().models.compare,
+    "seconds": analysis.estimate(analysis.draft(dataset, settings)).seconds,
+    "summary": result.summary,
+    "report": report_page(standalone(result, builtin())),
+}))
+"""
+
+
+def test_a_selector_and_a_classifier_take_one_file_and_one_line_each(tmp_path):
+    for name in ("cpgdash", "assets", "data"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    examples = re.findall(r"```python\n# (\S+)\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S)
+    for name, code in examples:
+        file = tmp_path / name
+        file.write_text(code, "utf-8")
+        registry = file.with_name("__init__.py")
+        registry.write_text(registry.read_text("utf-8").replace('",\n)', f'",\n    "{file.stem}",\n)'), "utf-8")
+    found = json.loads(subprocess.check_output([sys.executable, "-c", USE, ROOT], cwd=tmp_path))
+
+    assert all(words in found["form"] for words in ("Uncorrelated", "Largest correlation", "Naive Bayes", "Smoothing"))
+    assert (found["methods"][-1], found["compared"][-1]) == ("uncorrelated", "bayes")
+    assert 0 < found["seconds"] < 60
+    assert list(found["summary"]["models"]) == ["bayes"]
+    assert found["summary"]["balanced_accuracy"]["estimate"] > 0.9
+    assert "(Largest correlation: 0.95)" in found["report"]
+    assert "The headline model (Naive Bayes)" in found["report"]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,9 +46,13 @@ class Clusters:
 
     def _kept(self, make: Callable[[], dict[str, Any]], *key: object) -> dict[str, Any]:
         path = self.cache(hashlib.sha256(repr((__version__, self.basis, key)).encode()).hexdigest()[:20] + ".json")
-        if not path.exists():
-            storage.write_json(path, make())
-        return storage.read_json(path)
+        if path.exists():
+            return storage.read_json(path)
+        made = make()
+        with suppress(OSError):  # on a full disk it is drawn all the same
+            storage.write_json(path, made)
+            return storage.read_json(path)
+        return made
 
     def rows(self) -> NDArray[np.intp]:
         if self.basis == "panel":

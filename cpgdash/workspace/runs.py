@@ -81,7 +81,6 @@ class StoredRun(Work):
 
     def cache_path(self, name: str) -> Path:
         """Where to keep something that can be computed again."""
-        (self.folder / "cache").mkdir(exist_ok=True)
         return self.folder / "cache" / name
 
     def plan(self) -> analysis.Plan:

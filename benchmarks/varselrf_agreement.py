@@ -16,10 +16,7 @@ from cpgdash.selection.forest import EliminationSettings
 from cpgdash.training import Training
 
 OUR_RUNS = 30  # they are cheap, and the median and mean of a few would be as unsteady as the range they are held to
-COHORTS = {
-    "liver": ("group", EliminationSettings()),
-    "arthritis": ("disease", EliminationSettings(first_trees=1000, trees=400)),  # a fifth of the trees, for R's sake
-}
+COHORTS = {"liver": "group", "arthritis": "disease"}
 
 
 def cohort(folder: Path, column: str) -> Training:
@@ -57,12 +54,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--seeds", type=int, default=10, help="runs of varSelRF on each cohort")
-    parser.add_argument("--all-trees", action="store_true", help="the default trees on arthritis too; slow in R")
+    parser.add_argument("--cohorts", nargs="+", choices=COHORTS, default=list(COHORTS))
+    parser.add_argument("--trees", nargs=2, type=int, default=[5000, 2000], metavar=("FIRST", "LATER"))
     arguments = parser.parse_args()
     verdicts = []
-    for name, (column, affordable) in COHORTS.items():
-        settings = EliminationSettings() if arguments.all_trees else affordable
-        training = cohort(arguments.data / name, column)
+    settings = EliminationSettings(first_trees=arguments.trees[0], trees=arguments.trees[1])
+    for name in arguments.cohorts:
+        training = cohort(arguments.data / name, COHORTS[name])
         theirs = eliminate_in_r("varSelRF", training, settings, seeds=range(arguments.seeds))
         if theirs is None:
             sys.exit(2)

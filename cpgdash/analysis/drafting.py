@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -77,7 +76,8 @@ def _check_cpgs(dataset: Dataset, settings: Settings, study: Study) -> None:
                 f"The matrix has no CpG {listed(absent)}. Correct or remove them.", setting=f"selection.{key}"
             )
     for key, probes in (("pinned", choice.pinned), ("panel", choice.panel)):
-        if empty := list(compress(probes, np.isnan(dataset.rows(probes)[:, study.columns]).all(axis=1))):
+        rows = dataset.rows(probes)[:, study.columns]
+        if empty := [probe for probe, row in zip(probes, rows, strict=True) if np.isnan(row).all()]:
             raise InputError(
                 f"No sample in use has a value for {listed(empty)}. Remove them.", setting=f"selection.{key}"
             )

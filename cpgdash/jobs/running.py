@@ -44,7 +44,7 @@ class Claims:
 
 
 def lead_run(job: Job) -> None:
-    """See the run through: a lost helper's claims expire, and its units are done here."""
+    """See the run through: a lost worker's claims expire, and its units are done here."""
     run = StoredRun(job.item.workspace, job.item.id, editable=True)
     config = run.workspace.config
     job.report(job.status.progress.get("share", 0), stage="Planning the folds", seconds_left=None)

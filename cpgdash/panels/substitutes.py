@@ -4,12 +4,12 @@ Refitting a model for every pair of panel CpG and candidate would take minutes. 
 covariance, all swaps follow from one inverse: a rank-one update takes a CpG out, and another puts a candidate in.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cpgdash.training import Training
 
@@ -33,7 +33,7 @@ class _Normal:
     error: Callable[[NDArray], NDArray]  # squared Mahalanobis lengths, a row per contrast -> the expected error
 
 
-def find_substitutes(training: Training, panel: Sequence[int], *, count: int = 3) -> dict[str, list[dict[str, Any]]]:
+def find_substitutes(training: Training, panel: ArrayLike, *, count: int = 3) -> dict[str, list[dict[str, Any]]]:
     """For each of the panel's columns, the cheapest other candidates; the most alike first where costs are equal."""
     assert training.probes is not None
     model = (_for_numbers if training.numeric else _for_classes)(training)

@@ -25,7 +25,7 @@ def family(command):
 
 
 def jobs_of(command):
-    """A job lowers its own priority; the helpers that start jobs do not."""
+    """A job lowers its own priority; the processes that start jobs do not."""
     found = []
     for process in family(command):
         with suppress(psutil.NoSuchProcess):

@@ -49,7 +49,7 @@ def test_workers_share_a_run_and_redo_what_a_lost_one_held(tmp_path, dataset, re
         shared = queued_run(dataset, {"validation.permutations": 10_000})
         wait_for(lambda: len({claim.partition(b"@")[2] for claim in holders(redis)}) == 2)
         assert not jobs_of(server)
-        assert settled(queued_run(dataset, LONG)).has_result, "the helper leaves to lead a run that has a slot"
+        assert settled(queued_run(dataset, LONG)).has_result, "the second worker leaves to lead a run that has a slot"
         shared.cancel()
         wait_for(lambda: not holders(redis))
         assert latest(shared).state == "cancelled"

@@ -13,7 +13,7 @@ from cpgdash.training import Training
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 kernel = kernels.kernel(**_OPTIONS)  # called from Python
-step = njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)  # called from a kernel
+step: Any = njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})  # called from a kernel
 
 LEAF = -1
 NODE = np.dtype(

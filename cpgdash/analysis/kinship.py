@@ -15,15 +15,17 @@ from cpgdash.intake import Dataset
 from cpgdash.settings import Settings
 from cpgdash.settings.study import StudySettings
 
-# These three are matched against a column's name in lower-case words.
+# These are matched against a column's name in lower-case words.
 _WHO = r"(patient|subject|donor|individual|participant|person|case ?id|pair|twin|family|animal|mouse)s?"
 _NAMES_SUBJECT = re.compile(rf"\b{_WHO} ?(id|identifier|no|nr|num|number|code|barcode|name)?( ch)?$")
 _MENTIONS_SUBJECT = re.compile(rf"\b{_WHO}(id)?\b")
 _DESCRIBES = re.compile(
     r"\b(age|weight|height|bmi|sex|gender|race|ethnicity|stage|grade|status|history|score|size|(sub|pheno|geno)?type"
-    r"|diagnosis|disease|histology|tissue|location|treatment|response|outcome|time(point)?|notes?|comments?)\b"
+    r"|diagnosis|disease|histology|tissue|location|treatment|response|outcome|notes?|comments?)\b"
 )
+_WHEN = re.compile(r"\btime(point|stamp)?\b")
 _FEWEST_GROUPS = 4
+_MANY_GROUPS = 20  # with so many, keeping them whole costs little, whatever the column's name
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,13 @@ def _doubt(name: str, cells: pd.Series) -> int | None:
         return None
     if _NAMES_SUBJECT.search(words):
         return 0
-    if _DESCRIBES.search(words) or any(kind.search(name) for kind in (sheet.BATCH, sheet.POSITION, sheet.REPLICATE)):
+    if _WHEN.search(words) or any(kind.search(name) for kind in (sheet.BATCH, sheet.POSITION, sheet.REPLICATE)):
         return None
-    if _MENTIONS_SUBJECT.search(words) and "group" not in words and len(sizes) >= len(cells) / 12:
+    describes = _DESCRIBES.search(words)
+    if _MENTIONS_SUBJECT.search(words) and not describes and "group" not in words and len(sizes) >= len(cells) / 12:
         return 1
-    many_small = len(sizes) >= max(_FEWEST_GROUPS + 1, len(cells) / 3.5) and sizes.max() <= max(6, len(cells) / 10)
+    fewest = _MANY_GROUPS if describes else _FEWEST_GROUPS + 1
+    many_small = len(sizes) >= max(fewest, len(cells) / 3.5) and sizes.max() <= max(6, len(cells) / 10)
     return 2 if many_small and np.isnan(sheet.numbers(cells)).mean() > 0.9 else None
 
 

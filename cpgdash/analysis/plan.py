@@ -70,9 +70,16 @@ def _inputs(dataset: Dataset, annotation: Annotation, sealed: Collection[str]) -
     }
 
 
+def _wherever_kept(inputs: dict[str, Any]) -> dict[str, Any]:
+    """An annotation is the same in a workspace that was moved, or restored from a backup."""
+    annotation = inputs["annotation"]
+    return inputs | {"annotation": (annotation["builtin"], [source["id"] for source in annotation["sources"]])}
+
+
 def _refuse_another_run(folder: Path, stored: dict[str, Any], inputs: dict[str, Any], settings: Settings) -> None:
     before = Settings.model_validate(stored["requested"]).flat()
-    differences = [name for name, value in inputs.items() if stored["inputs"].get(name, value) != value]
+    then, now = _wherever_kept(inputs | stored["inputs"]), _wherever_kept(inputs)
+    differences = [name for name, value in now.items() if then[name] != value]
     differences += [name for name, value in settings.flat().items() if before[name] != value]
     if settings.validation.permutations > before["validation.permutations"]:
         differences.remove("validation.permutations")

@@ -79,7 +79,7 @@ def test_a_small_class_means_fewer_folds():
     assert "4 folds" in draft.notes[0]
 
 
-@pytest.mark.parametrize("name", ["patient", "code"])
+@pytest.mark.parametrize("name", ["patient", "code", "same_age_group"])
 def test_a_forgotten_subject_column_is_noticed_and_kept_whole(name):
     columns = {
         name: [f"p{number // 2}" for number in range(40)],

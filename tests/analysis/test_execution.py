@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from cpgdash import analysis
+from cpgdash import analysis, annotation
 from cpgdash.errors import Cancelled, InputError
 from cpgdash.settings import resolve
+from tests.annotation.files import ILLUMINA, write
 from tests.studies import changed, made, quick_run
 
 VALUES = {
@@ -113,6 +114,15 @@ def test_a_run_stored_before_a_setting_existed_opens_and_resumes(dataset, tmp_pa
     (tmp_path / "plan.json").write_text(json.dumps(plan))
     assert analysis.Result(tmp_path).settings.filter.min_spread == 0
     assert files(quick_run(dataset, out=tmp_path)) == before
+
+
+def test_a_run_resumes_after_its_annotation_has_moved_but_not_without_it(dataset, tmp_path):
+    annotation.add_manifest(tmp_path / "here", write(tmp_path, "manifest.csv", ILLUMINA))
+    first = analysis.prepare(dataset, resolve(VALUES), tmp_path / "run", annotation=annotation.load(tmp_path / "here"))
+    moved = annotation.load((tmp_path / "here").rename(tmp_path / "there"))
+    assert analysis.prepare(dataset, resolve(VALUES), tmp_path / "run", annotation=moved).units == first.units
+    with pytest.raises(InputError, match="differs in 'annotation'"):
+        analysis.prepare(dataset, resolve(VALUES), tmp_path / "run")
 
 
 def test_a_folder_of_other_files_is_refused(dataset, tmp_path):

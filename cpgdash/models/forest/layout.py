@@ -12,8 +12,9 @@ from cpgdash.models.forest.lanes import table
 from cpgdash.training import Training
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 kernel = kernels.kernel(**_OPTIONS)  # called from Python
-step: Any = njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})  # called from a kernel
+step = njit(**_OPTIONS, **_INLINED)  # called from a kernel
 
 LEAF = -1
 NODE = np.dtype(

@@ -1,5 +1,6 @@
 """The time and memory of a whole process."""
 
+import os
 import subprocess
 import time
 from contextlib import suppress
@@ -7,10 +8,10 @@ from contextlib import suppress
 import psutil
 
 
-def timed(*command: object) -> tuple[float, float]:
+def timed(*command: object, **variables: str) -> tuple[float, float]:
     """Seconds, and the most gigabytes held besides the pages of mapped files, sampled every 5 ms."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL, env=os.environ | variables)
     while process.poll() is None:
         with suppress(psutil.Error):
             memory = process.memory_info()

@@ -8,9 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cpgdash.analysis import sheet
-from cpgdash.analysis.relatives import Relatives, find_relatives
+from cpgdash.analysis.relatives import Relatives, families, find_relatives
 from cpgdash.errors import InputError
-from cpgdash.evaluation.relatives import joined
 from cpgdash.intake import Dataset
 from cpgdash.settings import Settings
 from cpgdash.settings.study import StudySettings
@@ -115,8 +114,7 @@ def kinship(dataset: Dataset, samples: pd.DataFrame, replicates: pd.Series | Non
     if replicates is not None and (infer or study.replicate) and (more := _declared_pairs(replicates[samples.index])):
         pairs += more
         grounds.append(f"share a value in '{replicates.name}'{'' if study.replicate else undo}")
-    families = joined(subjects, [tuple(samples.index.get_indexer(pair)) for pair in pairs])
-    return Kinship(subjects, families, relatives, grounds)
+    return Kinship(subjects, families(subjects, samples.index, pairs), relatives, grounds)
 
 
 def families_of(dataset: Dataset, settings: Settings) -> tuple[pd.Series, Relatives]:

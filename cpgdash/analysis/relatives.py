@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from cpgdash.evaluation.relatives import duplicates, possible_replicates
+from cpgdash.evaluation.relatives import duplicates, joined, possible_replicates
 from cpgdash.intake import Dataset
 from cpgdash.values import imputed, to_m
 
@@ -30,6 +31,11 @@ class Relatives:
         """Without the pairs that have a sample outside `ids`."""
         copies, close = ([pair for pair in pairs if ids >= {*pair[:2]}] for pairs in (self.duplicates, self.replicates))
         return replace(self, duplicates=copies, replicates=close)
+
+
+def families(groups: NDArray, ids: pd.Index, pairs: list[tuple[str, str]]) -> NDArray[np.intp]:
+    """The group codes of `ids`, with the two samples of each pair in one group."""
+    return joined(groups, ids.get_indexer([sample for pair in pairs for sample in pair]).reshape(-1, 2).tolist())
 
 
 def find_relatives(dataset: Dataset, columns: NDArray, column: str | None) -> Relatives:

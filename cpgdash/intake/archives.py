@@ -1,7 +1,6 @@
 """The files inside what the user gave: folders, zip and tar archives, and gz, bz2 and xz streams."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
@@ -14,10 +13,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
+from isal import igzip, isal_zlib
+
 from cpgdash.errors import InputError
 from cpgdash.intake.options import Limits
 
-_COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": igzip.open, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
+_BROKEN = (
+    EOFError,
+    OSError,
+    ValueError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _SYSTEM_FILE = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
 _DEEPEST = 4
@@ -52,7 +63,7 @@ def _intact(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError) as error:
+    except _BROKEN as error:
         raise _damaged(name) from error
     except RuntimeError as error:
         raise InputError(

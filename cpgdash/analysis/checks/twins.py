@@ -8,8 +8,8 @@ import pandas as pd
 
 from cpgdash.analysis import sheet
 from cpgdash.analysis.checks.base import Check
+from cpgdash.analysis.relatives import families
 from cpgdash.errors import counted
-from cpgdash.evaluation.relatives import joined
 
 if TYPE_CHECKING:
     from cpgdash.analysis.drafting import Draft
@@ -21,7 +21,7 @@ def _split_up(draft: "Draft") -> bool:
     """Whether any unit trains on a noticed relative of one of its held-out samples."""
     study, noticed = draft.study, draft.study.relatives
     kin = sheet.groups(draft.dataset.samples[noticed.column][study.ids]) if noticed.column else np.arange(len(study))
-    kin = joined(kin, [tuple(pd.Index(study.ids).get_indexer(pair)) for pair in noticed.pairs])
+    kin = families(kin, pd.Index(study.ids), noticed.pairs)
     return any(
         np.isin(kin[list(unit.test)], kin[unit.training(study)]).any() for unit in draft.units if unit.kind != "batch"
     )

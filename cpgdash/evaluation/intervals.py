@@ -10,6 +10,7 @@ Z = 1.959963984540054
 # Cross-validation scores panels chosen on fewer samples than the final one, so the truth lies on the good side of the
 # estimate more often than on the bad side. That end is computed as if there were this many times fewer subjects.
 GOOD_SIDE = 2.5
+GOOD_SIDE_OF_ERRORS = 4.0
 
 
 class Interval(TypedDict):
@@ -29,8 +30,8 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
-def _good_side(resampled: bool, inflation: float) -> float:
-    return max(inflation, GOOD_SIDE) if resampled else inflation
+def _good_side(stretch: float, resampled: bool, inflation: float) -> float:
+    return max(inflation, stretch) if resampled else inflation
 
 
 def variance_inflation(folds: float, repeats: int) -> float:
@@ -47,7 +48,7 @@ def variance_inflation(folds: float, repeats: int) -> float:
 
 def share_interval(share: float, subjects: float, *, resampled: bool, inflation: float = 1.0) -> Interval:
     """For a share of right calls: Wilson's on a hold-out, stretched upwards after cross-validation."""
-    share, good_side = float(share), _good_side(resampled, inflation)
+    share, good_side = float(share), _good_side(GOOD_SIDE, resampled, inflation)
     return {
         "estimate": share,
         "low": wilson(share, subjects / inflation)[0],
@@ -73,7 +74,7 @@ def loss_interval(
 ) -> Interval:
     """For a mean error: Student's on the log scale, stretched downwards after cross-validation."""
     reach = stdtrit(max(1, len(np.unique(subjects)) - 1), 0.975) * relative_error(losses, subjects)
-    good, bad = np.sqrt([_good_side(resampled, inflation), inflation])
+    good, bad = np.sqrt([_good_side(GOOD_SIDE_OF_ERRORS, resampled, inflation), inflation])
     estimate = float(estimate)
     return {
         "estimate": estimate,

@@ -93,7 +93,7 @@ def _judged(result: Result, trial: Trial) -> tuple[Status, str]:
 def try_elsewhere(
     result: Result, own: Dataset, other: Dataset, target: str, columns: NDArray, *, sealed: Collection[str] = ()
 ) -> Trial:
-    """Score the matrix `columns` of `other` against its column `target`.
+    """Score the matrix `columns` of `other` against its column `target`, with the model whose figure is the headline.
 
     `own` is the run's dataset. Copies of the run's samples are left out, and so are those of its `sealed` ones.
     """
@@ -103,7 +103,10 @@ def try_elsewhere(
         raise InputError("Each of those samples is sealed or was used by this run, so they are no test. Pick others.")
     columns, subject = columns[~copies], _subject_column(result, other)
     labelled = replace(other, samples=other.samples.assign(**{target: _labels(result, other, target, columns)}))
-    trial = panels.holds_elsewhere(result.frozen, labelled, target, columns=columns, subject=subject)
+    if points := result.settings.study.time_points:  # the later samples served only to make the labels
+        columns = columns[other.samples[target].iloc[columns] == points[0]]
+    predict = None if result.headline_is_formula else result.refit(result.summary["primary"]).predict
+    trial = panels.holds_elsewhere(result.frozen, labelled, target, columns=columns, subject=subject, predict=predict)
     trial |= {"copies": int(copies.sum()), "shared": _namesakes(result, own, other.samples.iloc[columns], subject)}
     if trial["copies"]:
         trial["verdict"] += (

@@ -104,6 +104,16 @@ class Result:
     def frozen(self) -> panels.Panel:
         return panels.load_panel(self.folder / PANEL)
 
+    @property
+    def headline_is_formula(self) -> bool:
+        """Whether the headline's model is the one that the frozen panel writes out."""
+        return self.summary["primary"] == ("ridge" if self.study.numeric else "logistic")
+
+    @property
+    def headline_model(self) -> str:
+        """Its label, such as `Random forest`."""
+        return self.summary["models"][self.summary["primary"]]["label"]
+
     def refit(self, model: str) -> Fitted:
         """Any of the run's models, fitted again from the seed, for the inputs of the frozen panel."""
         study, own = self.study, self.trained_on

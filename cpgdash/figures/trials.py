@@ -19,8 +19,8 @@ def trial_exhibits(result: Result, trials: Sequence[tuple[str, Trial]], *, check
     yield Exhibit(
         f"{check}_scores",
         "Promised and found",
-        f"The panel's frozen formula, a {'ridge' if view.numeric else 'logistic'} regression, was applied as it is, "
-        "without refitting. Lines are 95% intervals.",
+        f"{result.headline_model} on the panel's CpGs, as in the headline. It learnt nothing from these samples. "
+        "Lines are 95% intervals.",
         lambda: score_bars(labels, figures, title=view.score_title, numeric=view.numeric, marked=0),
         check=check,
     )

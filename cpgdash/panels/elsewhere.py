@@ -11,23 +11,29 @@ from cpgdash.errors import InputError, counted, listed
 from cpgdash.evaluation.wording import score_text
 from cpgdash.intake.dataset import Dataset
 from cpgdash.panels.panel import Panel
-from cpgdash.panels.scoring import absent_probes, score_betas
+from cpgdash.panels.scoring import Predict, absent_probes, outputs_of, score_betas
 
 
 def holds_elsewhere(
-    panel: Panel, dataset: Dataset, target: str, *, columns: NDArray | None = None, subject: str | None = None
+    panel: Panel,
+    dataset: Dataset,
+    target: str,
+    *,
+    columns: NDArray | None = None,
+    subject: str | None = None,
+    predict: Predict | None = None,
 ) -> dict[str, Any]:
     """Compare calls with the column `target`, on the matrix `columns` given, by default all.
 
     Every sample is counted once, under `unlabelled`, `unseen_classes`, `no_call` or `scored`. A CpG that the dataset
     lacks is missing in every sample, so the panel's own rule decides whether there is a call. `scores` is what
-    `evaluation.metrics.model_scores` gives, or None if nothing could be scored.
+    `evaluation.metrics.model_scores` gives, or None if nothing could be scored. `predict` is as in `score_betas`.
     """
     chosen = slice(None) if columns is None else columns
     sheet = dataset.samples.iloc[chosen]
     labels = _column(sheet, target)
     betas = dataset.rows(panel.probes).T[chosen]
-    calls = score_betas(panel, betas, sheet.index)
+    calls = score_betas(panel, betas, sheet.index, predict=predict)
     truth = _truth(panel, labels, target)
     labelled, known = (labels != "").to_numpy(), ~np.isnan(truth)
     called = (calls["missing_cpgs"] <= panel.most_missing).to_numpy()
@@ -49,7 +55,7 @@ def holds_elsewhere(
         "filled": int(np.sum(scored & (calls["missing_cpgs"] > 0))),
         "far_from_training": int(np.sum(scored & calls["far_from_training"])),
         "absent_classes": [name for code, name in enumerate(panel.classes) if code not in truth[scored]],
-        **_measure(panel, betas[scored], truth[scored], subjects[scored]),
+        **_measure(panel, outputs_of(panel, betas, predict)[scored], truth[scored], subjects[scored]),
     }
     return {**found, "verdict": " ".join([_headline(panel, found), *_caveats(found)])}
 
@@ -87,14 +93,14 @@ def _truth(panel: Panel, labels: pd.Series, target: str) -> NDArray:
     return truth
 
 
-def _measure(panel: Panel, betas: NDArray, truth: NDArray, subjects: NDArray) -> dict[str, Any]:
+def _measure(panel: Panel, outputs: NDArray, truth: NDArray, subjects: NDArray) -> dict[str, Any]:
     from cpgdash.evaluation.metrics import HeldOut, model_scores
 
     if not len(truth):
         return {"scores": None, "chance": None}
     outcome = truth if panel.numeric else truth.astype(np.intp)
     held = HeldOut(outcome, subjects, len(panel.classes), np.arange(len(truth)), resampled=False)
-    return {"scores": model_scores(held, panel.predict(betas)), "chance": held.chance}
+    return {"scores": model_scores(held, outputs), "chance": held.chance}
 
 
 def _headline(panel: Panel, found: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cpgdash import read
@@ -131,3 +132,21 @@ def test_a_cell_type_panel_meets_an_unseen_class_in_another_cohort(shared):
     trial = tried(result, real(shared, "cell_types_external"), "cell_type", own=own)
     assert list(trial["unseen_classes"]) == ["muscle_sc"]
     assert trial["scores"]["balanced_accuracy"]["low"] > 0.5
+
+
+def test_a_trial_uses_the_classifier_of_the_headline():
+    def ringed(seed, prefix):
+        """Class b lies on both sides of class a, which no straight line can tell."""
+        rng, labels = np.random.default_rng(seed), ["a", "b"] * 30
+        betas = np.tile([0.5, 0.1, 0.5, 0.9], (2, 15)) + rng.normal(0, 0.02, (2, 60))
+        samples = pd.DataFrame({"label": labels}, [f"{prefix}{number}" for number in range(60)])
+        return from_arrays(betas, ["cg00000001", "cg00000002"], samples)
+
+    own, other = ringed(0, "own"), ringed(1, "other")
+    settings = {"selection.panel": list(own.probes), "study.keep_replicates_together": False}
+    found = {
+        model: tried(quick_run(own, settings | {"models.primary": model}), other, own=own)["scores"]
+        for model in ("logistic", "knn1")
+    }
+    assert found["knn1"]["balanced_accuracy"]["estimate"] == 1
+    assert found["logistic"]["balanced_accuracy"]["estimate"] < 0.8

@@ -54,18 +54,18 @@ class FilterSettings(Section):
         False, "Drop SNP-affected probes", "Leave out probes that may read a common genetic variant.", advanced=True
     )
     max_missing: float = setting(
-        0.2, "Most missing", "Drop a CpG that is missing in more than this share of the samples.", ge=0, le=1
+        0.2, "Maximum share missing", "Drop a CpG that is missing in more than this share of the samples.", ge=0, le=1
     )
     min_spread: float = setting(
         0.0,
-        "Least spread",
+        "Minimum spread",
         "Drop a CpG whose beta has a smaller standard deviation. Constant CpGs are always dropped.",
         ge=0,
         le=0.5,
     )
     test: Test = setting(
         "moderated_t",
-        "Test",
+        "Statistical test",
         "How CpGs are ranked. Paired tests need a subject column; a numeric outcome uses correlation.",
         labels=TEST_NAMES,
     )
@@ -77,8 +77,8 @@ class FilterSettings(Section):
     )
     top: int = setting(2000, "CpGs to keep", "The strongest CpGs, shared evenly among the comparisons.", ge=1)
     percent: float = setting(1.0, "Percent to keep", "The strongest percent of each comparison.", gt=0, le=100)
-    max_p: float = setting(0.01, "Largest p", "Keep CpGs with an unadjusted p-value up to this.", gt=0, le=1)
-    max_q: float = setting(0.05, "Largest q", "The share of false discoveries that you accept.", gt=0, le=1)
+    max_p: float = setting(0.01, "Maximum p-value", "Keep CpGs with an unadjusted p-value up to this.", gt=0, le=1)
+    max_q: float = setting(0.05, "Maximum q-value", "The share of false discoveries that you accept.", gt=0, le=1)
     adjustment: Literal["bh", "by"] = setting(
         "bh",
         "Adjustment",
@@ -88,7 +88,7 @@ class FilterSettings(Section):
     )
     min_difference: float = setting(
         0.0,
-        "Least difference in beta",
+        "Minimum beta difference",
         "Drop a CpG whose mean beta differs less between the classes: small gaps are hard to assay.",
         ge=0,
         le=1,
@@ -100,7 +100,7 @@ class FilterSettings(Section):
         advanced=True,
     )
     min_scaled_cv: float = setting(
-        2.0, "Least Scaled CV", "A probe that shows only technical noise scores about 1.", advanced=True, gt=0
+        2.0, "Minimum Scaled CV", "A probe that shows only technical noise scores about 1.", advanced=True, gt=0
     )
     correct_chips: bool = setting(
         False,

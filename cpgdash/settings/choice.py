@@ -28,11 +28,15 @@ class SelectionSettings(Section):
         labels={name: selector.label for name, selector in SELECTORS.items()},
     )
     max_cpgs: int = setting(
-        10, "Most CpGs in the panel", "Each CpG is one assay per patient. 0 lets the method decide.", ge=0, le=2000
+        10,
+        "Maximum panel size",
+        "In CpGs, each of which is one assay per patient. 0 lets the method decide.",
+        ge=0,
+        le=2000,
     )
     scale: Scale = setting(
         "m",
-        "Analyse",
+        "Scale of the values",
         "M-values suit the statistics better. Either way you are shown betas.",
         advanced=True,
         labels={"m": "M-values", "beta": "Betas"},
@@ -42,11 +46,11 @@ class SelectionSettings(Section):
         [], "Banned CpGs", "CpGs that the panel may not hold, such as ones whose assay failed.", advanced=True
     )
     panel: list[str] = setting(
-        [], "Evaluate this list", "A ready panel, such as a published one, to test as it is.", advanced=True
+        [], "Ready-made panel", "A list of CpGs, such as a published one, to test as it is.", advanced=True
     )
     chosen_elsewhere: bool = setting(
         False,
-        "Those CpGs came from other samples",
+        "Chosen on other samples",
         "Tick only if the pinned or listed CpGs were chosen without looking at these samples. Otherwise the figure "
         "is not a held-out one, and says so.",
         advanced=True,

@@ -51,7 +51,7 @@ class StudySettings(Section):
     )
     least_change: float = setting(
         0.3,
-        "A CpG has changed at",
+        "Minimum change in beta",
         "The difference in beta between the two time points that counts as a change.",
         advanced=True,
         gt=0,

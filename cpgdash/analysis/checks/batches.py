@@ -38,7 +38,7 @@ def refuse_confounded(study: Study, name: str | None) -> None:
         raise InputError(
             f"Each batch in '{name}' holds only one value of '{study.target}', so the two are totally confounded: no "
             "method can tell a marker of the outcome from a marker of the batch. Add samples so that some batches hold "
-            "several, or pick another batch column if this is not a technical one.",
+            "several. If this column is not a technical one, pick another or clear the Batch field.",
             setting="study.batch",
         )
 

@@ -18,7 +18,7 @@ def stable(summary: Mapping[str, Any], *, given: bool) -> Check:
             "stable", _TITLE, "open", "There is no second choice of CpGs to compare with: cross-validation gives many."
         )
     usual = sum(summary["frequencies"].get(cpg, 0) >= 0.5 for cpg in panel)
-    verdict = f"At least half of the folds chose {usual} of the panel's {len(panel)} CpGs"
+    verdict = f"At least half of the folds chose {usual:,} of the panel's {len(panel):,} CpGs"
     verdict += f" (stability {index:.2f}, where 1 is identical panels)"
     if index >= _FAIR:
         return Check("stable", _TITLE, "pass", verdict + ".", {"index": index})

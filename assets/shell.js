@@ -52,6 +52,16 @@
     });
   }
 
+  // A table is one stop for the Tab key, and the arrows move within it. AG Grid would stop at every cell.
+  function tabPastTable(event) {
+    const table = event.target.closest(".ag-root-wrapper");
+    if (event.key !== "Tab" || !table || event.target.matches("input")) return;
+    event.stopPropagation();
+    table.inert = true;
+    setTimeout(() => (table.inert = false));
+  }
+  document.addEventListener("keydown", tabPastTable, { capture: true });
+
   document.addEventListener("click", ({ target }) => {
     const format = target.closest("[data-save]")?.dataset.save;
     if (format === "csv") saveTable(target.closest("[data-name]"));

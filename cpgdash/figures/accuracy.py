@@ -35,7 +35,8 @@ def sensitivity(models: Sequence[Scores], colours: Mapping[str, str], chance: fl
                 )
             )
     names = named_axis([wrapped(model["label"], 11) for model in models], tickangle=0, tickfont={"size": 12})
-    plot = figure(*bars, xaxis=names, yaxis=score_axis("Sensitivity", numeric=False), bargap=0.22, height=342)
+    gap = max(0.22, 1 - 0.17 * len(bars) * len(models))  # a few bars do not swell to fill the figure
+    plot = figure(*bars, xaxis=names, yaxis=score_axis("Sensitivity", numeric=False), bargap=gap, height=342)
     return guide(plot, chance_text(chance, numeric=False).replace(" ", "<br>"), y=chance)
 
 
@@ -131,7 +132,7 @@ def _scores(view: View) -> Exhibit:
             chance=view.summary["chance"],
             numeric=view.numeric,
             marked=list(models).index(primary),
-        ),
+        ).update_layout(bargap=max(0.35, 1 - 0.25 * len(models))),
     )
 
 

@@ -6,6 +6,8 @@ import plotly.graph_objects as go
 
 from cpgdash.figures.style import ACCENT, MUTED, figure
 
+_SIZES = [step * 10**power for power in range(7) for step in (1, 2, 5)]
+
 
 def live_curve(curve: Mapping[str, Sequence[float]]) -> go.Figure:
     """A genetic search's fitness by generation, or a forest elimination's error by panel size."""
@@ -13,7 +15,12 @@ def live_curve(curve: Mapping[str, Sequence[float]]) -> go.Figure:
         error = go.Scatter(x=curve["sizes"], y=curve["error"], mode="lines+markers", line={"color": ACCENT})
         return figure(
             error,
-            xaxis={"title": "CpGs left in the current fold", "type": "log", "autorange": "reversed"},
+            xaxis={
+                "title": "CpGs left in the current fold",
+                "type": "log",
+                "autorange": "reversed",
+                "tickvals": _SIZES,
+            },
             yaxis={"title": "Out-of-bag error (training only)", "rangemode": "tozero"},
         )
     return figure(

@@ -61,7 +61,11 @@ def _header() -> Component:
         size="lg",
         **label,
     )
-    bar = [dcc.Link(brand, href=url("/"), className="brand"), html.Nav(id="nav", className="frame-nav"), toggle]
+    bar: list[Any] = [
+        dcc.Link(brand, href=url("/"), className="brand"),
+        html.Nav(id="nav", className="frame-nav"),
+        toggle,
+    ]
     offline = html.Div("The server is not answering. Your work is kept there.", className="offline", role="alert")
     return html.Header([html.Div(bar + _account(), className="frame-bar"), offline], className="frame-header")
 

@@ -137,7 +137,7 @@ class Access:
         """Queue a demo's import, unless this person has it already, and a run that waits for it."""
         own = (found for found in self.datasets() if found.demo == demo and found.editable)
         dataset = next((found for found in own if found.ready or found.pending), None) or self.add_demo(demo)
-        return self.add_run(dataset, resolve(DEMOS[demo].settings))
+        return self.add_run(dataset, resolve(DEMOS[demo].settings), name=DEMOS[demo].run_name)
 
     def draft(self, dataset: StoredDataset, settings: Settings) -> analysis.Draft:
         """The run as it would be launched, without the sealed samples. Nothing is written."""

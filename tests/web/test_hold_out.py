@@ -10,7 +10,7 @@ from tests.workspace.helpers import finished_run, imported, latest
 
 def test_a_hold_out_is_sealed_on_adding_and_no_plot_shows_it(page, server):
     dataset = add(page, server, server.files[0], sheet=server.files[1], seal=True)
-    expect(page.get_by_role("textbox", name="Patient column")).to_have_value("pair")
+    expect(page.get_by_role("textbox", name="Subject")).to_have_value("pair")
     assert not list(dataset.folder.glob("cache/*"))  # nothing has looked at the values yet
     assert_accessible(page)
     page.get_by_label("Share to seal").fill("50")

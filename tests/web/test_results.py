@@ -71,6 +71,8 @@ def test_the_panel_sorts_and_a_click_shows_a_cpgs_values(page, run):
     expect(plot(page, "values")).to_contain_text(f"Beta at {cpg}")
     assert traces(page, "values", "x")[2][0] == pytest.approx(result.betas[cpg][result.study.outcome == 2].tolist())
     assert len(traces(page, "levels", "x")[1][0]) == len(result.panel)
+    page.keyboard.press("Tab")
+    expect(page.locator(".saves button").first).to_be_focused()
     assert_accessible(page)
 
 
@@ -151,3 +153,20 @@ def test_ontology_shows_its_genes_their_terms_and_its_caveat(page, dataset):
     pick(page, "gene", aspect["genes"][1]["gene"])
     settle(page)
     assert column(page, "terms", 0)[0] == aspect["genes"][1]["terms"][0]["name"]
+
+
+def test_the_headline_points_to_a_smaller_panel_and_names_a_classifier_that_is_not_the_formula(page, server):
+    settings = {"study.subject": "pair", "selection.max_cpgs": 40, "models.primary": "knn6"}
+    run = finished_run(server.dataset, LIGHT | settings)
+    visit(page, run.path)
+    expect(page.locator("#results-small-print")).to_contain_text("Weighted 6-NN gave this figure")
+    page.get_by_role("link", name=f"{run.result().summary['size_curve']['enough']} CpGs may be enough").click()
+    expect(page.get_by_role("button", name="Use this size")).to_be_visible()
+
+    run = finished_run(
+        server.dataset, LIGHT | {"selection.method": "ontology", "selection.max_cpgs": 0, "ontology.top_percent": 100}
+    )
+    visit(page, run.path)
+    expect(page.locator("#results-small-print")).not_to_contain_text("gave this figure")
+    page.get_by_role("link", name="Too many to assay?").click()
+    expect(page.get_by_label("Maximum panel size")).to_have_value("10")

@@ -58,7 +58,7 @@ def test_a_failure_shows_its_cause(page, server):
     run = settled(queued_run(server.dataset, {"filter.min_spread": 0.5}))
     assert run.state == "failed"
     visit(page, run.path)
-    expect(page.get_by_role("alert").filter(has_text=run.status.error)).to_be_visible()
+    expect(page.get_by_role("alert").filter(has_text="Setting 'Minimum spread' to")).to_be_visible()
     screenshots(page, "failed")
     assert_accessible(page)
 

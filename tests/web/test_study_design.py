@@ -88,7 +88,10 @@ def test_classes_come_from_the_change_between_two_time_points(page, server, tmp_
     columns = {"visit": np.repeat(["pre", "post"], 16), "patient": [f"p{n}" for n in range(16)] * 2}
     open_form(page, stored(server, tmp_path, np.hstack([before, before + 0.5 * changed]), **columns))
     expect(control(page, "study.subject")).to_have_value("patient")
+    expect(field(page, "study.target")).to_contain_text("fill in “Two time points”")
     choose(page, "study.time_points", "pre", "post")
+    expect(page.locator("#new-run-verdict")).to_contain_text("for the change from pre to post")
+    expect(field(page, "study.target")).not_to_contain_text("Two time points")
     enter(page, "study.cuts", 20)
     expect_classes(page, {"under 20 CpGs changed": 10, "20 or more CpGs changed": 6})
     expect(page.locator("#new-run-study")).to_contain_text("at 2 to 40 CpGs")

@@ -15,7 +15,7 @@ def test_from_the_order_sheet_to_a_panel_without_the_failed_assay(page, server, 
     visit(page, run.path)
     open_tab(page, "Wet lab")
     assert column(page, "order", 0) == result.panel
-    expect(page.locator("#results-order-notes")).to_contain_text("For the flanking sequence")
+    expect(page.locator("#results-order")).to_contain_text("For the flanking sequence")
     files = dict(
         downloaded(page, page.get_by_role("button", name=kind, exact=True)) for kind in ("Excel", "CSV", "BED")
     )

@@ -31,7 +31,7 @@ def link_button(
     text: str, path: str, *, icon_name: str | None = None, primary: bool = True, file: bool = False
 ) -> Component:
     """A link that looks like a button. With `file` it leads to a route, such as a download, and not to a page."""
-    children = [icon(icon_name), text] if icon_name else text
+    children: Any = [icon(icon_name), text] if icon_name else text
     look = "link-button primary" if primary else "link-button"
     return (html.A if file else dcc.Link)(children, href=url(path), className=look)
 

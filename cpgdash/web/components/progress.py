@@ -7,10 +7,11 @@ from dash import Dash, Input, Output, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from cpgdash.figures.live import live_curve
+from cpgdash.jobs.working import busy_slots
 from cpgdash.web.components.basics import alert, card
 from cpgdash.web.components.controls import action_button, part_id
 from cpgdash.web.components.graph import graph
-from cpgdash.web.components.words import duration
+from cpgdash.web.components.words import duration, without_keys
 from cpgdash.web.context import access, reload_page
 from cpgdash.workspace import NotAllowed, StoredRun, Work
 from cpgdash.workspace.disk import DISK_FULL
@@ -45,8 +46,8 @@ def _why_waiting(item: Work) -> str:
         return "Waiting for a worker. If none answers, ask the administrator to start one."
     if item.state == "interrupted":
         return "Its process was stopped. It carries on by itself, and what was finished is kept."
-    place = item.place()
-    return "Starting" if place is None else f"Number {place} in the queue"
+    place, free = item.place(), home.config.slots - busy_slots(home, item.kind)
+    return "Starting" if place is None or place <= free else f"Number {place} in the queue"
 
 
 def doing(item: Work) -> str:
@@ -82,7 +83,8 @@ def _stopped(item: Work) -> Component:
     resume = action_button(item, "resume", children=again, mt="sm", size="xs") if item.editable else None
     if item.state == "failed":
         return alert(
-            [html.Div(item.status.error), resume], title=f"This {'run' if item.kind == 'runs' else 'import'} failed"
+            [html.Div(without_keys(item.status.error)), resume],
+            title=f"This {'run' if item.kind == 'runs' else 'import'} failed",
         )
     kept = (
         "Its finished folds are kept, so it can carry on from there." if item.kind == "runs" else "Its files are kept."
@@ -128,5 +130,7 @@ def register(app: Dash) -> None:
         if not isinstance(item, Work) or not item.pending:
             reload_page()
             return no_update, no_update, no_update, 0
-        curve = item.status.progress.get("curve")
-        return _live(item), live_curve(curve) if curve else no_update, not curve, no_update
+        curve = item.status.progress.get("curve") or {}
+        if not any(curve.values()):  # between folds, the last curve stays
+            return _live(item), no_update, no_update, no_update
+        return _live(item), live_curve(curve), False, no_update

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
 from cpgdash.web.context import url
+from cpgdash.workspace import Item
 
 
 def link_tabs(label: str, path: str, titles: Mapping[str, str], current: str) -> Component:
@@ -19,3 +21,7 @@ def link_tabs(label: str, path: str, titles: Mapping[str, str], current: str) ->
 
     named: dict[str, Any] = {"aria-label": label}
     return html.Nav(list(map(tab, titles)), className="link-tabs", **named)
+
+
+def tab_path(item: Item, tab: str, **more: str) -> str:
+    return f"{item.path}?{urlencode({'tab': tab, **more})}"

@@ -1,8 +1,10 @@
-"""Times as people say them."""
+"""Times, outcomes and messages as people say them."""
 
+import re
 import time
 
 from cpgdash.errors import counted
+from cpgdash.settings.study import StudySettings
 
 
 def duration(seconds: float) -> str:
@@ -21,3 +23,20 @@ def ago(moment: float) -> str:
     if passed > 14 * 86400:
         return time.strftime("%d %b %Y", time.localtime(moment)).lstrip("0")
     return "just now" if passed < 60 else f"{duration(passed)} ago"
+
+
+def without_keys(message: object) -> str:
+    """A message without its hints for the command line.
+
+    >>> without_keys("Cut it into classes (study.cuts).")
+    'Cut it into classes.'
+    """
+    return re.sub(r" \((study|filter|selection|validation)\.\w+\)", "", str(message))
+
+
+def outcome_in_words(study: StudySettings) -> str:
+    """
+    >>> outcome_in_words(StudySettings(target="visit", time_points=["diagnosis", "relapse"]))
+    'the change from diagnosis to relapse'
+    """
+    return f"the change from {' to '.join(study.time_points)}" if study.time_points else study.target

@@ -8,6 +8,7 @@ from cpgdash.analysis.tables import settings_table
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import Settings
 from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, page
+from cpgdash.web.components.words import outcome_in_words
 from cpgdash.web.context import access
 from cpgdash.web.pages import results
 from cpgdash.workspace import StoredRun
@@ -29,16 +30,14 @@ def _choices(settings: Settings) -> Component:
 
 def _about(run: StoredRun) -> str:
     settings = run.settings
-    return (
-        f"{SELECTORS[settings.selection.method].label} · outcome: {settings.study.target} · launched {ago(run.created)}"
-    )
+    method = "Ready-made panel" if settings.selection.panel else SELECTORS[settings.selection.method].label
+    return f"{method} · predicts {outcome_in_words(settings.study)} · launched {ago(run.created)}"
 
 
 def layout(run_id: str) -> Component:
     run = access().run(run_id)
-    clone = link_button(
-        "Change and run again", f"{run.dataset.path}/new-run?from={run.id}", icon_name="sliders", primary=False
-    )
+    form = f"{run.dataset.path}/new-run?from={run.id}"
+    clone = link_button("Change and run again", form, icon_name="sliders", primary=run.state == "failed")
     reassurance = dmc.Text(
         "You can close this tab. The run goes on, and you will find it under Runs.", c="dimmed", size="sm"
     )

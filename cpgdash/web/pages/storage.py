@@ -4,7 +4,7 @@ import shutil
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, ctx, dcc
+from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -35,8 +35,8 @@ def _kept(sizes: dict[Item, int]) -> Component:
         [
             link(item.name, "/panels" if item.kind == "panels" else item.path),
             item.noun.capitalize(),
-            size_in_words(sizes[item]),
-            ago(item.created),
+            html.Span(size_in_words(sizes[item]), className="unbroken"),
+            html.Span(ago(item.created), className="unbroken"),
             action_button(item, "delete", variant="subtle", color="gray", size="compact-sm"),
         ]
         for item in largest

@@ -98,9 +98,9 @@ def _missing(found: Overview, ids: pd.Index) -> Any:
     if not some:
         return note("No value is missing.")
     words = (
-        f"Values are missing in {counted(samples, 'sample')} and in {counted(some, 'CpG')}, of which {many:,} in more "
-        f"than {MANY_GAPS:.0%} of the samples. A run drops the CpGs that miss too many, and fills the other gaps from "
-        "its training samples. These samples miss most:"
+        f"Values are missing in {counted(samples, 'sample')} and in {counted(some, 'CpG')}. By default a run drops "
+        f"the CpGs that are missing in more than {MANY_GAPS:.0%} of the samples ({f'{many:,}' if many else 'none'} "
+        "here), and fills the other gaps from its training samples. The samples with the most gaps:"
     )
     return [note(words), graph(missing_values(found.missing, ids.to_numpy()), name="Missing values")]
 

@@ -11,9 +11,10 @@ from cpgdash.analysis import sealing
 from cpgdash.analysis.kinship import likely_subject_column
 from cpgdash.errors import InputError, counted
 from cpgdash.web.components import alert, card, empty_state, icon, link, link_button
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access, reload_page
 from cpgdash.web.pages.dataset.columns import column_select, likely_outcome
-from cpgdash.web.pages.dataset.parts import DATASET, facts, names, needs_sheet, note, pair, tab_path
+from cpgdash.web.pages.dataset.parts import DATASET, facts, names, needs_sheet, note, pair
 from cpgdash.web.pages.results.sealed import openings
 from cpgdash.workspace import StoredDataset
 
@@ -43,7 +44,7 @@ def _form(dataset: StoredDataset) -> Component:
     )
     subject = column_select(
         "dataset-seal-subject",
-        "Patient column",
+        "Subject",
         [*columns, *filter(None, [samples.index.name])],
         likely_subject_column(samples, {target}),
         description="A patient's samples are sealed together.",

@@ -8,9 +8,10 @@ from dash.development.base_component import Component
 from cpgdash.errors import counted
 from cpgdash.intake import ImportReport
 from cpgdash.web.components import alert, card, link, stat
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset import figures, runs
-from cpgdash.web.pages.dataset.parts import note, tab_path
+from cpgdash.web.pages.dataset.parts import note
 from cpgdash.web.pages.dataset.report import in_brief
 from cpgdash.workspace import StoredDataset, overviews
 
@@ -37,7 +38,7 @@ def _figures(dataset: StoredDataset, report: ImportReport) -> Component:
         stat(f"{report.samples - sealed:,}", f"samples, besides {sealed:,} sealed" if sealed else "samples"),
         stat(f"{report.probes:,}", "CpGs"),
         stat(html.Span("…", id="dataset-missing-share"), "of values missing"),
-        stat(html.Span("…", id="dataset-array"), "array"),
+        stat(html.Span("…", id="dataset-array"), "type of array"),
         stat(html.Span("…", id="dataset-annotated"), "of CpGs annotated"),
     ]
     read = [in_brief(report), " ", link("Check the import report", tab_path(dataset, "import")), "."]
@@ -68,4 +69,4 @@ def register(app: Dash) -> None:
             link("a manifest", "/annotation"),
             " can fill them in.",
         ]
-        return found["array"] or "Not known", figures.share_in_words(found["share"]), kept if lacking else None
+        return found["array"] or "Unknown", figures.share_in_words(found["share"]), kept if lacking else None

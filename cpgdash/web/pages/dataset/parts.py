@@ -10,14 +10,11 @@ from dash.development.base_component import Component
 from cpgdash.errors import counted
 from cpgdash.intake.report import Change
 from cpgdash.web.components import alert, card, empty_state, link_button
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.workspace import StoredDataset
 
 DATASET = State("dataset-dataset", "data")
 _NAMES_IN_SIGHT = 4
-
-
-def tab_path(dataset: StoredDataset, tab: str) -> str:
-    return f"{dataset.path}?tab={tab}"
 
 
 def note(text: Any, **props: Any) -> Component:

@@ -65,7 +65,7 @@ def _controls(panel: SavedPanel) -> Component:
 
 def panel_card(panel: SavedPanel, *, run_visible: bool) -> Component:
     summary = panel.summary
-    origin = [" · ", link("its run", f"/runs/{panel.run_id}", underline="always")] * run_visible
+    origin = [" · ", link("its run", f"/runs/{panel.run_id}", underline="always", className="unbroken")] * run_visible
     numbers = [
         stat(summary["score"], f"{summary['measure']} ({summary['interval']})"),
         stat(f"{summary['size']:,}", counted(summary["size"], "CpG").partition(" ")[2]),

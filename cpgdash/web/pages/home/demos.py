@@ -10,15 +10,15 @@ from cpgdash.web.components import card, icon
 from cpgdash.web.context import access, go_to, launch
 from cpgdash.workspace import DEMOS, StoredDataset, StoredRun
 
-# Each demo's title, its badge with a colour, and its button.
+# Each demo's badge with a colour, and its button.
 _WORDS = {
-    "glioma": ("Three subtypes of glioma", ("Real patients", "green"), "Run the glioma demo"),
-    "simulated": ("A study with matched pairs", ("Simulated", "yellow"), "Run the simulated demo"),
+    "glioma": (("Real patients", "green"), "Run the glioma demo"),
+    "simulated": (("Simulated", "yellow"), "Run the simulated demo"),
 }
 
 
 def _demo(key: str) -> Component:
-    title, (badge, colour), action = _WORDS[key]
+    (badge, colour), action = _WORDS[key]
     buttons = [
         dmc.Button(
             action,
@@ -31,7 +31,7 @@ def _demo(key: str) -> Component:
         dmc.Button("See its data", id={"demo": key, "wanted": "data"}, variant="subtle", size="xs", fz=13),
     ]
     parts = [
-        dmc.Group([dmc.Title(title, order=3, fz=15), dmc.Badge(badge, color=colour)], gap="xs"),
+        dmc.Group([dmc.Title(DEMOS[key].run_name, order=3, fz=15), dmc.Badge(badge, color=colour)], gap="xs"),
         dmc.Text(DEMOS[key].note, c="dimmed", fz=13),
         dmc.Group(buttons, gap="xs"),
     ]

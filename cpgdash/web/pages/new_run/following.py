@@ -10,9 +10,10 @@ from cpgdash.analysis import Draft
 from cpgdash.errors import InputError
 from cpgdash.web.components import alert
 from cpgdash.web.components.form import store_id
+from cpgdash.web.components.words import without_keys
 from cpgdash.web.pages.new_run import launching, preview, start
 from cpgdash.web.pages.new_run.entries import FORM, Filled
-from cpgdash.web.pages.new_run.marks import marks_for, without_keys
+from cpgdash.web.pages.new_run.marks import marks_for
 from cpgdash.web.pages.new_run.overview import overview
 from cpgdash.workspace import StoredDataset, previews
 from cpgdash.workspace.reviews import Review, review

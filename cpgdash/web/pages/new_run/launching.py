@@ -13,6 +13,7 @@ from cpgdash.errors import InputError, counted
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import Settings
 from cpgdash.web.components import duration, icon
+from cpgdash.web.components.words import outcome_in_words
 from cpgdash.web.context import access, go_to, launch
 from cpgdash.web.pages.new_run.cards import NAME
 from cpgdash.web.pages.new_run.entries import DEFAULTS, FIELDS, Filled
@@ -74,7 +75,7 @@ def ready(
     how = f"Your {counted(len(choice.panel), 'CpG')}" if choice.panel else f"{SELECTORS[choice.method].label}, {size}"
     doubts = [check for check in checks if check.status in ("warn", "fail")]
     lead = [
-        html.B(f"{how}, for {draft.study.target}"),
+        html.B(f"{how}, for {outcome_in_words(draft.settings.study)}"),
         _show(f"check-{doubts[0].name}", f"{counted(len(doubts), 'check')} to look at") if doubts else None,
     ]
     detail = f"About {duration(cost.seconds)} and {size_in_words(cost.bytes)} of memory."

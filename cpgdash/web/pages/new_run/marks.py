@@ -14,14 +14,11 @@ from cpgdash.web.pages.new_run.cards import hidden_parts
 from cpgdash.web.pages.new_run.entries import Filled, merge_rows
 from cpgdash.workspace.reviews import Review
 
-
-def without_keys(message: object) -> str:
-    """A message without its hints for the command line.
-
-    >>> without_keys("Cut it into classes (study.cuts).")
-    'Cut it into classes.'
-    """
-    return re.sub(r" \((study|filter|selection|validation)\.\w+\)", "", str(message))
+_TIME_POINT = re.compile(r"time.?point|visit|^time$", re.I)
+_BY_CHANGE = (
+    "As it stands, the panel tells the time points apart. To predict how much a patient will change instead, fill in "
+    "“Two time points” under Advanced."
+)
 
 
 def _unsupported(marks: Marks, filled: Filled, review: Review) -> None:
@@ -65,6 +62,8 @@ def marks_for(
             marks[name]["tag"] = "Suggested"
     for name, message in errors.items():
         marks[name]["error"] = message
+    if _TIME_POINT.search(filled.settings.study.target) and not filled.values["study.time_points"]:
+        marks["study.target"]["note"] = _BY_CHANGE
     _unsupported(marks, filled, review)
     _choices(marks, entries, filled, samples, review)
     return marks

@@ -38,6 +38,7 @@ def _bars(counts: dict[str, int], colours: dict[str, str]) -> Component:
 def _outcome(study: Study, colours: dict[str, str]) -> list[Component]:
     people = len(np.unique(study.families))
     who = counted(len(study), "sample") + f" from {counted(people, 'subject')}" * (people < len(study))
+    who += " (replicates joined)" * (people < len(np.unique(study.subjects)))
     if not study.numeric:
         counts = dict(zip(study.classes, np.bincount(study.outcome).tolist(), strict=True))
         return [dmc.Title(f"{who}, in {counted(len(counts), 'class')}", order=3, fz=15), _bars(counts, colours)]

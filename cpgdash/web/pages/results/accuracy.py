@@ -19,6 +19,7 @@ _TERMS = (
     "class. Precision: the share of its calls that are right, at this study's mix of classes. In brackets, 95% "
     "intervals."
 )
+_NEIGHBOURS = " NN stands for nearest neighbours: 6-NN lets the six most similar training samples vote."
 
 
 def _exhibits(run: StoredRun, result: Result, model: str) -> list[Exhibit]:
@@ -41,10 +42,10 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         "R² is the share of the outcome's variance that is predicted: 1 is perfect, and 0 is no better than its mean."
         if numeric
         else "Plain accuracy counts every sample alike, so large classes weigh more."
+        + _NEIGHBOURS * any(name.startswith("knn") for name in labels)
     )
-    table = card(
-        frame_table("models", model_table(result), name="Scores by model"), title="Scores by model", description=meaning
-    )
+    title = "Scores by model" if numeric else "Scores by classifier"
+    table = card(frame_table("models", model_table(result), name=title), title=title, description=meaning)
     beside = numeric or overall[-1].wide
     cards = [exhibit_card(overall[0]), *[table] * beside, *map(exhibit_card, overall[1:])]
     chooser = choice("In detail", labels, primary, id="results-model", w=260, className="results-inline")

@@ -14,7 +14,8 @@ from cpgdash.figures.colouring import by_outcome
 from cpgdash.figures.exhibit import View
 from cpgdash.figures.style import plain
 from cpgdash.figures.values import values_by_class
-from cpgdash.web.components import card, graph
+from cpgdash.web.components import card, graph, link_button
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, note, side_by_side
 from cpgdash.workspace import StoredRun
@@ -51,6 +52,7 @@ def _table(run: StoredRun, result: Result) -> Component:
         note(flags + result.summary["inputs"]["annotation"]["summary"]),
         title="The panel",
         description=description,
+        actions=[link_button("Order sheet", tab_path(run, "wet-lab"), icon_name="flask", primary=False)],
     )
 
 

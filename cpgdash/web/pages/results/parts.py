@@ -11,14 +11,11 @@ from dash.development.base_component import Component
 
 from cpgdash.figures.catalogue import Exhibit
 from cpgdash.web.components import card, graph, table
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import go_to, reload_page
 from cpgdash.workspace import StoredRun
 
 RUN = State("results-run", "data")
-
-
-def tab_path(run: StoredRun, tab: str, **more: str) -> str:
-    return f"{run.path}?{urlencode({'tab': tab, **more})}"
 
 
 def form_path(run: StoredRun, overrides: Mapping[str, str]) -> str:

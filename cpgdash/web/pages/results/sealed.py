@@ -14,9 +14,10 @@ from cpgdash.errors import counted
 from cpgdash.evaluation.wording import score_text
 from cpgdash.figures.trials import runs_tried, trial_exhibits
 from cpgdash.web.components import card, icon, link, listing
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.elsewhere import trial_alert
-from cpgdash.web.pages.results.parts import RUN, exhibit_card, note, show_check, tab_path
+from cpgdash.web.pages.results.parts import RUN, exhibit_card, note, show_check
 from cpgdash.workspace import StoredDataset, StoredRun
 
 _TITLE = "The sealed hold-out"

@@ -10,6 +10,7 @@ from cpgdash.errors import counted
 from cpgdash.figures.catalogue import exhibits
 from cpgdash.selection import SELECTORS
 from cpgdash.web.components import alert, card, empty_state, link, link_button
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import (
     RUN,
@@ -19,7 +20,6 @@ from cpgdash.web.pages.results.parts import (
     frame_table,
     note,
     side_by_side,
-    tab_path,
 )
 from cpgdash.workspace import StoredRun
 
@@ -101,7 +101,7 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         return [card(empty_state("Nothing to draw", text, again, icon_name="chart"))]
     scores = link("Accuracy", tab_path(run, "accuracy"), underline="always")
     warning = [
-        f"{chosen} All below is measured on the samples that chose the panel. For what to expect on new ones, see ",
+        "All below is measured on the samples that chose the panel. For what to expect on new ones, see ",
         scores,
         ".",
     ]

@@ -13,6 +13,7 @@ from cpgdash.figures.catalogue import exhibits
 from cpgdash.panels import SUBSTITUTE_COST, OrderSheet
 from cpgdash.panels.ordering import NO_SEQUENCE
 from cpgdash.web.components import card, icon, link
+from cpgdash.web.components.form import fold
 from cpgdash.web.context import access, download
 from cpgdash.web.pages.results.parts import RUN, exhibit_card, form_path, frame_table, note, side_by_side
 from cpgdash.web.pages.results.rerun import run_again
@@ -47,8 +48,8 @@ def _order(result: Result) -> Component:
         )
         for kind, label in _FORMATS.items()
     ]
-    manifest: list[Any] = [" ", link("Add a manifest", "/annotation", underline="always")]
-    notes = [html.Li([text, *manifest] if text == NO_SEQUENCE else text) for text in sheet.notes]
+    manifest = note([NO_SEQUENCE, " ", link("Add a manifest", "/annotation", underline="always")])
+    notes = html.Ul([html.Li(text) for text in sheet.notes if text != NO_SEQUENCE], className="results-notes")
     preview = sheet.table[list(_PREVIEW)].rename(columns=_PREVIEW)
     return card(
         frame_table(
@@ -58,7 +59,8 @@ def _order(result: Result) -> Component:
             most_rows=10,
             looks={"Direction": {"flex": 400, "wrapText": True, "autoHeight": True}},
         ),
-        html.Ul(notes, className="results-notes", id="results-order-notes"),
+        manifest if NO_SEQUENCE in sheet.notes else None,
+        fold("How to read the files", notes),
         title="Order sheet",
         description="Excel and CSV add each class's beta range, the island relation, substitutes and sequences.",
         actions=buttons,
@@ -69,9 +71,11 @@ def _order(result: Result) -> Component:
 def _substitutes(result: Result) -> Component:
     frame, numeric = substitute_table(result), result.study.numeric
     kept = "the average error" if numeric else "the balanced accuracy"
-    description = (
-        f"Best first. Cost: {SUBSTITUTE_COST[numeric].lower()}. “If it is lost” is {kept} with nothing in its place."
-    )
+    costs, cost = frame.filter(like="Cost"), f"Cost: {SUBSTITUTE_COST[numeric].lower()}."
+    if not costs.any(axis=None):
+        frame = frame.drop(columns=costs.columns)
+        cost = "On the training samples, no swap here adds any error." * (not costs.empty)
+    description = f"If an assay fails, use another CpG, best first. {cost} “If it is lost” is {kept} without it."
     none = (
         None
         if "Substitute 1" in frame

@@ -1,0 +1,74 @@
+"""The result in one sentence, over what a reader should know with it."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from cpgdash.analysis import Result
+from cpgdash.errors import counted
+from cpgdash.evaluation.wording import score_text
+from cpgdash.web.components import card, icon, link
+from cpgdash.web.components.tabs import tab_path
+from cpgdash.web.pages.results.parts import form_path, note
+from cpgdash.web.pages.results.verdicts import LOOKS, all_checks, status_mark
+from cpgdash.workspace import DEMOS, StoredRun
+
+_FAR_FEWER = 2 / 3  # of the panel's size
+_MOST_ASSAYS, _USUAL_ASSAYS = 50, 10
+
+
+def _sentence(result: Result) -> Component:
+    lead, colon, rest = result.headline.partition(": ")
+    pieces = re.split(r"(\([^()]+ to [^()]+\))", rest)  # every second is an interval
+    words: list[Any] = [html.Span(piece, className="unbroken") if at % 2 else piece for at, piece in enumerate(pieces)]
+    return html.P([html.Strong(lead + colon), *words], id="headline", className="results-headline")
+
+
+def _small_print(run: StoredRun, result: Result) -> Component:
+    numeric = result.study.numeric
+    lines = ["Balanced accuracy counts each class equally. " * (not numeric) + "In brackets, the 95% interval."]
+    if not result.headline_is_formula:
+        lines.append(
+            f"{result.headline_model} gave this figure. The panel file and the gallery score with "
+            f"{'ridge' if numeric else 'logistic'} regression, which may do worse."
+        )
+    if run.dataset.demo:
+        lines.append(DEMOS[run.dataset.demo].note)
+    return html.Div([note(line, fz=13) for line in lines], id="results-small-print")
+
+
+def _pointer(words: list[Any], path: str, **props: Any) -> Component:
+    return link(words, path, className="results-tally", underline="never", **props)
+
+
+def _tally(run: StoredRun, result: Result) -> Component:
+    counts = Counter[str](check.status for check in all_checks(run, result))
+    marks = [
+        html.Span([status_mark(status, size=18), f"{counts[status]} {look.words.lower()}"])
+        for status, look in LOOKS.items()
+        if counts[status]
+    ]
+    return _pointer([html.Strong("Checks"), *marks], tab_path(run, "trust"))
+
+
+def _fewer(run: StoredRun, result: Result) -> Component | None:
+    """The way to a much smaller panel, if the size curve has one or this one is too large for a lab."""
+    curve, size = result.summary["size_curve"], len(result.panel)
+    if curve and (enough := curve["enough"]) <= _FAR_FEWER * size:
+        point = next(point for point in curve["points"] if point["size"] == enough)
+        lead, path = f"{counted(enough, 'CpG')} may be enough", tab_path(run, "size")
+        rest = score_text(point, numeric=result.study.numeric)
+    elif size > _MOST_ASSAYS and not run.settings.selection.panel:
+        lead, rest = "Too many to assay?", f"Try at most {_USUAL_ASSAYS} CpGs"
+        path = form_path(run, {"selection.max_cpgs": str(_USUAL_ASSAYS)})
+    else:
+        return None
+    return _pointer([html.Strong(lead), rest, icon("arrow-right", size=14)], path, id="results-fewer")
+
+
+def layout(run: StoredRun, result: Result) -> Component:
+    pointers = html.Div([_tally(run, result), _fewer(run, result)], className="results-pointers")
+    return card(html.Div([_sentence(result), _small_print(run, result), pointers], className="results-lead"))

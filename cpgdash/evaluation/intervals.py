@@ -10,7 +10,8 @@ Z = 1.959963984540054
 # Cross-validation scores panels chosen on fewer samples than the final one, so the truth lies on the good side of the
 # estimate more often than on the bad side. That end is computed as if there were this many times fewer subjects.
 GOOD_SIDE = 2.5
-GOOD_SIDE_OF_ERRORS = 4.0
+# A mean error also moves with the luck of the final panel, which the spread of single errors does not show.
+ERROR_SIDES = (4.0, 2.25)  # good, bad
 
 
 class Interval(TypedDict):
@@ -30,7 +31,7 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
-def _good_side(stretch: float, resampled: bool, inflation: float) -> float:
+def _stretch(stretch: float, resampled: bool, inflation: float) -> float:
     return max(inflation, stretch) if resampled else inflation
 
 
@@ -48,7 +49,7 @@ def variance_inflation(folds: float, repeats: int) -> float:
 
 def share_interval(share: float, subjects: float, *, resampled: bool, inflation: float = 1.0) -> Interval:
     """For a share of right calls: Wilson's on a hold-out, stretched upwards after cross-validation."""
-    share, good_side = float(share), _good_side(GOOD_SIDE, resampled, inflation)
+    share, good_side = float(share), _stretch(GOOD_SIDE, resampled, inflation)
     return {
         "estimate": share,
         "low": wilson(share, subjects / inflation)[0],
@@ -72,9 +73,9 @@ def relative_error(losses: NDArray, subjects: NDArray) -> float:
 def loss_interval(
     estimate: float, losses: NDArray, subjects: NDArray, *, resampled: bool, inflation: float = 1.0
 ) -> Interval:
-    """For a mean error: Student's on the log scale, stretched downwards after cross-validation."""
+    """For a mean error: Student's on the log scale, stretched both ways after cross-validation."""
     reach = stdtrit(max(1, len(np.unique(subjects)) - 1), 0.975) * relative_error(losses, subjects)
-    good, bad = np.sqrt([_good_side(GOOD_SIDE_OF_ERRORS, resampled, inflation), inflation])
+    good, bad = np.sqrt([_stretch(side, resampled, inflation) for side in ERROR_SIDES])
     estimate = float(estimate)
     return {
         "estimate": estimate,

@@ -9,7 +9,8 @@ from cpgdash.filtering.choose import Choice
 from cpgdash.filtering.statistics import Statistics
 
 EXTREMES = 1000  # by p, and as many by difference
-SCATTERED = 2000  # of the kept CpGs, and as many of all
+SCATTERED = 2000  # of the kept CpGs
+GRID = (60, 33)  # the crowd is drawn as one CpG a cell, so that it keeps its shape without holes
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Volcano:
 
 
 def volcano(statistics: Statistics, choice: Choice, slot: int) -> Volcano:
-    """Every outlying CpG, and an even sample of the crowd."""
+    """Every outlying CpG, and enough of the crowd to fill its outline."""
     assert statistics.difference is not None
     evidence = choice.evidence[slot]
     difference = statistics.difference[slot][choice.tested]
@@ -33,10 +34,22 @@ def volcano(statistics: Statistics, choice: Choice, slot: int) -> Volcano:
     shown = np.arange(len(kept))
     if len(shown) > 2 * (EXTREMES + SCATTERED):
         widest = np.argpartition(np.abs(difference), -EXTREMES)[-EXTREMES:]
-        crowd = [_thinned(shown), _thinned(np.flatnonzero(kept))]
-        shown = np.unique(np.concatenate([evidence.strongest(EXTREMES), widest, *crowd]))
+        outlying = np.concatenate([evidence.strongest(EXTREMES), widest])
+        crowd = np.delete(shown, outlying)
+        crowd = crowd[_one_per_cell(difference[crowd], evidence.strength[crowd])]
+        shown = np.unique(np.concatenate([outlying, crowd, _thinned(np.flatnonzero(kept))]))
     log_p = -np.log10(np.maximum(evidence.p(shown).astype(np.float64), 1e-300))
     return Volcano(statistics.comparisons[slot], choice.tested[shown], difference[shown], log_p, kept[shown], len(kept))
+
+
+def _one_per_cell(x: NDArray, y: NDArray) -> NDArray:
+    def band(values: NDArray, bands: int) -> NDArray:
+        values = np.nan_to_num(values, posinf=0)
+        return ((values - values.min()) / (np.ptp(values) or 1) * (bands - 1)).astype(np.intp)
+
+    cells = np.full(GRID, -1)
+    cells[band(x, GRID[0]), band(y, GRID[1])] = np.arange(len(x))
+    return cells[cells >= 0]
 
 
 def _thinned(positions: NDArray) -> NDArray:

@@ -102,7 +102,8 @@ def outcome_of(dataset: Dataset, samples: pd.DataFrame, settings: StudySettings,
         counts = _changed(dataset, samples, settings, notes)
         if settings.kind == "numbers":
             return counts
-        return _cut(counts, settings.cuts or [float(np.ceil(counts.median()))], " CpGs changed")
+        middle = max(np.ceil(counts.median()), counts.min() + 1)  # most may tie at the lowest count
+        return _cut(counts, settings.cuts or [float(middle)], " CpGs changed")
     if settings.cuts:
         return _cut(_as_numbers(cells, "study.cuts"), settings.cuts)
     if settings.kind == "numbers" or (settings.kind == "auto" and sheet.is_numeric(cells)):

@@ -92,6 +92,7 @@ def test_classes_come_from_the_change_between_two_time_points(page, server, tmp_
     choose(page, "study.time_points", "pre", "post")
     expect(page.locator("#new-run-verdict")).to_contain_text("for the change from pre to post")
     expect(field(page, "study.target")).not_to_contain_text("Two time points")
+    expect_classes(page, {"under 3 CpGs changed": 10, "3 or more CpGs changed": 6})
     enter(page, "study.cuts", 20)
     expect_classes(page, {"under 20 CpGs changed": 10, "20 or more CpGs changed": 6})
     expect(page.locator("#new-run-study")).to_contain_text("at 2 to 40 CpGs")

@@ -8,24 +8,19 @@ from dash import html
 from dash.development.base_component import Component
 
 from cpgdash.errors import counted
-from cpgdash.report.dossier import STATUS_WORDS
 from cpgdash.web.components import action_button, ago, card, icon, link, link_button, ownership, stat
+from cpgdash.web.components.checks import STATUS_COLOURS, status_badge
 from cpgdash.web.components.controls import part_id
 from cpgdash.web.context import access, url
 from cpgdash.web.pages.gallery.parts import describing_fields, new_tab_button
 from cpgdash.workspace import SavedPanel
 
-_COLOURS = {"fail": "red", "warn": "yellow", "pass": "green", "open": "gray"}
 _SMALL: dict[str, Any] = {"variant": "subtle", "color": "gray", "size": "xs", "px": "xs"}
 
 
 def _checks(panel: SavedPanel) -> Component:
     counts = Counter(check["status"] for check in panel.summary["checks"])
-    badges = [
-        dmc.Badge(f"{counts[status]} {STATUS_WORDS[status].lower()}", color=colour)
-        for status, colour in _COLOURS.items()
-        if counts[status]
-    ]
+    badges = [status_badge(status, count=counts[status]) for status in STATUS_COLOURS if counts[status]]
     return dmc.Group([dmc.Text("Checks", size="sm", c="dimmed"), *badges], gap=6)
 
 

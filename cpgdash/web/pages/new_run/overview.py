@@ -15,15 +15,10 @@ from cpgdash.figures.colouring import class_colours
 from cpgdash.figures.style import ACCENT
 from cpgdash.intake import Dataset
 from cpgdash.web.components import graph, listing
+from cpgdash.web.components.checks import status_badge
 from cpgdash.web.components.form import fold
 from cpgdash.workspace.reviews import Review
 
-_BADGES = {
-    "pass": ("Fine", "green"),
-    "warn": ("Look", "yellow"),
-    "fail": ("Problem", "red"),
-    "open": ("Unknown", "gray"),
-}
 _MOST_PAIRS = 200
 
 
@@ -69,12 +64,11 @@ def _pairs(data: dict[str, Any]) -> list[Component]:
 
 
 def _check(check: Check, colours: dict[str, str]) -> Component:
-    word, colour = _BADGES[check.status]
     batch = check.name == "batch"
     evidence = _batch_pictures(check.data, colours) if batch else _pairs(check.data)
     opened = check.status in ("warn", "fail") or not batch
     parts = [
-        dmc.Group([dmc.Text(check.title, fw=600, size="sm"), dmc.Badge(word, color=colour)], gap="xs"),
+        dmc.Group([dmc.Text(check.title, fw=600, size="sm"), status_badge(check.status)], gap="xs"),
         dmc.Text(check.verdict, size="sm", c="dimmed"),
         fold("The outcome in each batch" if batch else "The samples", *evidence, opened=opened) if evidence else None,
     ]

@@ -30,9 +30,9 @@ def _advice(result: Result, scores: dict[int, str]) -> str:
     curve = result.summary["size_curve"]
     enough, best = curve["enough"], curve["best"]
     advice = f"{counted(enough, 'CpG')} {'is' if enough == 1 else 'are'} enough: {scores[enough]}"
-    if enough == best:
-        return f"{advice}, the best of the sizes tested."
-    return f"{advice}, against {scores[best]} at best, with {best}."
+    if scores[enough] == scores[best]:
+        return f"{advice}, as good as any size tested."
+    return f"{advice}. The best, with {best}, is {scores[best]}."
 
 
 def layout(run: StoredRun, result: Result) -> list[Any]:

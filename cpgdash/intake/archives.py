@@ -63,7 +63,7 @@ def _intact(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except _BROKEN as error:
+    except _BROKEN as error:  # type: ignore[misc]  # isal declares its error class as an instance
         raise _damaged(name) from error
     except RuntimeError as error:
         raise InputError(

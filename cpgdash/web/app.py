@@ -26,7 +26,7 @@ def create_app(home: Workspace, dispatcher: jobs.Dispatcher) -> Dash:
     server.jinja_env.globals["url"] = url
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]  # Dash takes a server here, but its annotation omits that
         title="cpgdash",
         update_title="",
         index_string=INDEX.replace("LOGO", f"{home.config.prefix}assets/logo.svg"),

@@ -51,7 +51,7 @@ def _account() -> list[Component]:
 
 
 def _header() -> Component:
-    brand = [html.Img(src=url("/assets/logo.svg"), alt="", width=28, height=28), "cpgdash"]
+    brand: list[Any] = [html.Img(src=url("/assets/logo.svg"), alt="", width=28, height=28), "cpgdash"]
     label: dict[str, Any] = {"aria-label": "Switch between light and dark"}
     toggle = dmc.ColorSchemeToggle(
         lightIcon=icon("sun", size=18),

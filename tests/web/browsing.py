@@ -8,8 +8,16 @@ from urllib.parse import urlsplit
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.web.servers import program
+
 expect.set_options(timeout=60_000)  # the first run compiles its kernels
 SIZES = {"laptop": (1366, 768), "desktop": (1920, 1080)}
+
+
+def chromium(playwright):
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+    path = program(*names, setting="CPGDASH_BROWSER")
+    return playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
 
 
 @contextmanager

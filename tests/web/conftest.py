@@ -1,19 +1,15 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.web.browsing import tab
-from tests.web.servers import Server, program
+from tests.web.browsing import chromium, tab
+from tests.web.servers import Server
 from tests.workspace.helpers import finished_run, imported, study_files
 
 
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
-    path = program(*names, setting="CPGDASH_BROWSER")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
-        yield chromium
-        chromium.close()
+    with sync_playwright() as playwright, chromium(playwright) as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")

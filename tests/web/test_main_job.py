@@ -1,0 +1,87 @@
+"""The main job in one go, with nothing but the browser: upload, tune, launch, follow, read."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.web.browsing import settle, visit
+from tests.web.datasets import add
+from tests.web.forms import enter, expect_classes, open_form
+from tests.web.plots import column, open_tab, plot, traces
+from tests.workspace.helpers import settled
+
+TUNED = {
+    "filter.top": 40,
+    "genetic.population": 60,
+    "genetic.generations": 1000,  # long enough to be reloaded while under way
+    "neural_net.epochs": 30,
+    "validation.repeats": 6,
+}
+ENDLESS = "?selection.method=genetic&genetic.generations=1000&validation.repeats=100"
+
+
+def launch(page, server):
+    page.get_by_role("button", name="Launch run").click()
+    page.wait_for_url(re.compile(r"/runs/\w+"))
+    return server.access().run(page.url.rpartition("/")[2])
+
+
+def live_fitness(page):
+    curve = page.locator(".js-plotly-plot", has_text="Best panel")
+    expect(curve).to_be_visible()
+    return curve.evaluate("plot => Array.from(plot._fullData[0].y)")
+
+
+def test_from_an_upload_through_a_genetic_run_to_every_plot(page, server):
+    matrix, sheet = server.files
+    add(page, server, matrix, sheet=sheet, name="The main job")
+    page.get_by_role("link", name="New run").first.click()
+    expect_classes(page, {"control": 24, "disease_a": 12, "disease_b": 12})
+    page.get_by_role("radio", name="Genetic algorithm").check()
+    for name, value in TUNED.items():
+        enter(page, name, value)
+    expect(page.locator("#new-run-funnel")).to_contain_text("(-260)")
+    run = launch(page, server)
+
+    assert live_fitness(page)
+    page.reload()
+    assert live_fitness(page)
+
+    expect(page.locator("#headline")).to_contain_text("balanced accuracy")
+    settle(page)
+    result = settled(run).result()
+    assert {name: result.settings.flat()[name] for name in TUNED} == TUNED
+    models, kept = result.summary["models"], result.summary["training_diagnostics"]
+    scores = [model["balanced_accuracy"]["estimate"] for model in models.values()]
+    assert traces(page, "scores", "x")[0] == [scores]
+    assert models[result.summary["primary"]]["balanced_accuracy"]["estimate"] > 0.6
+    assert [len(bars) for (bars,) in traces(page, "sensitivity", "y")[:3]] == [len(models)] * 3
+    assert round(sum(map(float, traces(page, "confusion", "text")[1][0]))) in range(47, 50)
+    assert len(traces(page, "roc", "y")) == 3
+
+    open_tab(page, "Panel")
+    assert column(page, "panel", 0) == result.panel
+    expect(plot(page, "values")).to_contain_text(f"Beta at {result.panel[0]}")
+    open_tab(page, "Heatmap and PCA")
+    assert len(traces(page, "heatmap", "z")[0][0]) == len(result.panel)
+    expect(plot(page, "pca").locator(".scatterlayer .point")).to_have_count(48)
+    open_tab(page, "Training")
+    assert traces(page, "convergence", "y")[0] == [kept["selector"]["curve"]["best"]]
+    assert traces(page, "net_loss", "y") == [[kept["models"]["neural_net"]["loss"]]]
+
+
+def test_a_second_launch_leaves_the_first_running_until_another_tab_cancels_it(page, server):
+    open_form(page, server.dataset, ENDLESS)
+    first = launch(page, server)
+    assert live_fitness(page)
+    open_form(page, server.dataset, "?validation.repeats=1")
+    second = launch(page, server)
+    expect(page.locator("#headline")).to_contain_text("balanced accuracy")
+    assert [server.access().run(run.id).state for run in (first, second)] == ["running", "finished"]
+
+    visit(page, first.path)
+    with page.context.new_page() as other:
+        visit(other, first.path)
+        other.get_by_role("button", name="Cancel", exact=True).click()
+        expect(page.get_by_text("Its finished folds are kept")).to_be_visible()
+    assert settled(first).state == "cancelled"

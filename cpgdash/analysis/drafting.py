@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cpgdash import filtering
 from cpgdash.analysis.checks.batches import confounding, refuse_confounded
 from cpgdash.analysis.enrolment import enrol
+from cpgdash.analysis.headline import formula_model
 from cpgdash.analysis.study import Study
 from cpgdash.analysis.units import Unit, plan_units
 from cpgdash.annotation import Annotation, builtin
@@ -111,7 +112,8 @@ def _suitable_models(settings: ModelsSettings, study: Study) -> ModelsSettings:
     if primary not in suitable:
         kind = "a number" if study.numeric else "classes"
         raise InputError(f"'{primary}' cannot predict {kind}. Use one of {listed(suitable)}.", setting="models.primary")
-    others = [name for name in suitable if name in settings.compare and name != primary]
+    wanted = {*settings.compare, formula_model(study.numeric)}
+    others = [name for name in suitable if name in wanted and name != primary]
     return ModelsSettings(primary=primary, compare=[primary, *others])
 
 

@@ -12,6 +12,11 @@ def metric_of(study: Study) -> str:
     return "mean_absolute_error" if study.numeric else "balanced_accuracy"
 
 
+def formula_model(numeric: bool) -> str:
+    """The model that the frozen panel writes out. Every run tests it, so that what is handed out has its own figure."""
+    return "ridge" if numeric else "logistic"
+
+
 def is_held_out(settings: Settings) -> bool:
     """CpGs that were pinned or listed after a look at these samples have seen the held-out ones."""
     choice = settings.selection
@@ -25,6 +30,10 @@ def headline(summary: Mapping[str, Any], metric: str) -> str:
     score = f"an average error of {estimate} in {summary['target']}" if numeric else f"{estimate} balanced accuracy"
     score += f" ({ends(summary[metric], numeric=numeric)})"
     baseline = f"guessing the median is off by {chance}" if numeric else f"chance is {chance}"
+    if summary["primary"] != formula_model(numeric):
+        models = summary["models"]
+        own = figure(models[formula_model(numeric)][metric]["estimate"], numeric=numeric)
+        baseline += f". That is with {models[summary['primary']]['label']}; the panel file's formula has {own}"
     if summary["held_out"]:
         return f"{panel}: expect {score} on new samples like these; {baseline}."
     return f"{panel}: {score} on samples that helped to choose the panel, so expect worse on new ones; {baseline}."

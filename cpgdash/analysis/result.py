@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cpgdash import panels, storage
 from cpgdash.analysis.fold import Fold
-from cpgdash.analysis.headline import metric_of
+from cpgdash.analysis.headline import formula_model, metric_of
 from cpgdash.analysis.plan import PLAN, RESULT, unit_path
 from cpgdash.analysis.pool import Pool
 from cpgdash.analysis.study import Study
@@ -107,7 +107,7 @@ class Result:
     @property
     def headline_is_formula(self) -> bool:
         """Whether the headline's model is the one that the frozen panel writes out."""
-        return self.summary["primary"] == ("ridge" if self.study.numeric else "logistic")
+        return self.summary["primary"] == formula_model(self.study.numeric)
 
     @property
     def headline_model(self) -> str:

@@ -135,10 +135,11 @@ def _further_tests(dossier: Dossier) -> Iterator[str]:
         )
     if batches := sum(unit.kind == "batch" for unit in result.units):
         yield f"It was also tested with whole batches ('{result.settings.study.batch}') left out, in {batches} folds."
+    scorer = "frozen formula" if result.headline_is_formula else f"final model ({result.headline_model})"
     if dossier.trials:
-        yield f"The frozen formula was applied, without refitting, to {listed(t['dataset'] for t in dossier.trials)}."
+        yield f"The {scorer} was applied, unchanged, to {listed(t['dataset'] for t in dossier.trials)}."
     if dossier.sealed_trial:
-        yield "The sealed hold-out was then opened and scored with the frozen formula."
+        yield f"The sealed hold-out was then opened and scored with the {scorer}."
 
 
 def methods_paragraph(dossier: Dossier) -> str:

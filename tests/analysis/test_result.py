@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from cpgdash import read, run
+from cpgdash.evaluation.wording import figure
 from cpgdash.settings import PRESETS
 from cpgdash.simulation import simulate
 from cpgdash.values import to_beta
@@ -120,6 +121,8 @@ def test_each_preset_runs_on_the_simulated_study(preset):
     settings = {"neural_net.epochs": 20, "forest.first_trees": 300, "forest.trees": 100, "genetic.generations": 5}
     result = run(study.dataset, target="group", preset=preset, repeats=1, settings=settings)
     assert len(result.study) == 72
+    formula = figure(result.summary["models"]["logistic"]["balanced_accuracy"]["estimate"], numeric=False)
+    assert result.headline.endswith(f"the panel file's formula has {formula}.")
     assert result.settings.filter.correct_chips == result.settings.filter.scaled_cv == ("valavanis" in preset)
     assert ("leave_one_out" in result.summary["training_diagnostics"]) == ("valavanis" in preset)
     if preset != "valavanis-ontology":

@@ -159,7 +159,7 @@ def test_the_headline_points_to_a_smaller_panel_and_names_a_classifier_that_is_n
     settings = {"study.subject": "pair", "selection.max_cpgs": 40, "models.primary": "knn6"}
     run = finished_run(server.dataset, LIGHT | settings)
     visit(page, run.path)
-    expect(page.locator("#results-small-print")).to_contain_text("Weighted 6-NN gave this figure")
+    expect(page.locator("#headline")).to_contain_text("That is with Weighted 6-NN; the panel file's formula has")
     page.get_by_role("link", name=f"{run.result().summary['size_curve']['enough']} CpGs may be enough").click()
     expect(page.get_by_role("button", name="Use this size")).to_be_visible()
 
@@ -167,6 +167,6 @@ def test_the_headline_points_to_a_smaller_panel_and_names_a_classifier_that_is_n
         server.dataset, LIGHT | {"selection.method": "ontology", "selection.max_cpgs": 0, "ontology.top_percent": 100}
     )
     visit(page, run.path)
-    expect(page.locator("#results-small-print")).not_to_contain_text("gave this figure")
+    expect(page.locator("#headline")).not_to_contain_text("formula")
     page.get_by_role("link", name="Too many to assay?").click()
     expect(page.get_by_label("Maximum panel size")).to_have_value("10")

@@ -30,11 +30,6 @@ def _sentence(result: Result) -> Component:
 def _small_print(run: StoredRun, result: Result) -> Component:
     numeric = result.study.numeric
     lines = ["Balanced accuracy counts each class equally. " * (not numeric) + "In brackets, the 95% interval."]
-    if not result.headline_is_formula:
-        lines.append(
-            f"{result.headline_model} gave this figure. The panel file and the gallery score with "
-            f"{'ridge' if numeric else 'logistic'} regression, which may do worse."
-        )
     if run.dataset.demo:
         lines.append(DEMOS[run.dataset.demo].note)
     return html.Div([note(line, fz=13) for line in lines], id="results-small-print")

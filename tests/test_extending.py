@@ -56,7 +56,7 @@ def test_a_selector_and_a_classifier_take_one_file_and_one_line_each(tmp_path):
     assert all(words in found["form"] for words in ("Uncorrelated", "Largest correlation", "Naive Bayes", "Smoothing"))
     assert (found["methods"][-1], found["compared"][-1]) == ("uncorrelated", "bayes")
     assert 0 < found["seconds"] < 60
-    assert list(found["summary"]["models"]) == ["bayes"]
+    assert list(found["summary"]["models"]) == ["bayes", "logistic"]
     assert found["summary"]["balanced_accuracy"]["estimate"] > 0.9
     assert "(Largest correlation: 0.95)" in found["report"]
     assert "The headline model (Naive Bayes)" in found["report"]

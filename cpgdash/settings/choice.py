@@ -84,7 +84,8 @@ class ModelsSettings(Section):
     compare: list[str] = setting(
         list(MODELS),
         "Classifiers to compare",
-        "Each is trained on the same panel and gets its own bar. Those that do not suit the outcome are skipped.",
+        "Each is trained on the same panel and gets its own bar. Those that do not suit the outcome are skipped. "
+        "The panel file's own, logistic or ridge regression, is always tested.",
         advanced=True,
         labels=_MODEL_LABELS,
     )

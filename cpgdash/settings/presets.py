@@ -21,7 +21,7 @@ _VALAVANIS = {
     "filter.scaled_cv": True,
     "filter.min_scaled_cv": 1.0,
     "models.primary": "knn12",
-    "models.compare": ["knn1", "knn6", "knn12", "tree", "neural_net"],
+    "models.compare": ["logistic", "knn1", "knn6", "knn12", "tree", "neural_net"],
     "validation.scheme": "hold_out",
     "validation.hold_out_share": 0.25,
     "validation.training_leave_one_out": True,
@@ -50,7 +50,7 @@ PRESETS = {
             "selection.method": "forest",
             "selection.max_cpgs": 0,
             "models.primary": "random_forest",
-            "models.compare": ["random_forest"],
+            "models.compare": ["logistic", "random_forest"],
         },
     ),
 }

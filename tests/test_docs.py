@@ -17,7 +17,9 @@ from tests.annotation import files
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("data/*.md")])
-COMMAND = re.compile(r"^(?: {4})?cpgdash ((?:inspect|run|predict|report|replay|annotate|simulate) [^#\n]*)", re.M)
+COMMAND = re.compile(
+    r"^(?: {4}|uv run )?cpgdash ((?:inspect|run|predict|report|replay|annotate|simulate) [^#\n]*)", re.M
+)
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
 # Its examples change the registries, and have a test of their own; the hosting page's run with the server's tests.
 WITH_EXAMPLES = [

@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.forest_peers import eliminate, eliminate_in_r
 from benchmarks.speed.rows import Row, seconds
-from cpgdash.models.forest.growing import warm
+from cpgdash.analysis import warm_up
 from cpgdash.selection.forest import EliminationSettings
 from cpgdash.training import Training
 
@@ -60,7 +60,7 @@ def in_own_process(n_cpgs: int, settings: EliminationSettings) -> list[Row]:
 
 
 def measure(quick: bool) -> list[Row]:
-    warm()
+    warm_up()
     settings = EliminationSettings(first_trees=500, trees=200) if quick else EliminationSettings()
     shapes = [(40, 500, 2)] if quick else [(40, 5000, 2), (192, 5719, 3)]
     rows = [row for shape in shapes for row in beside_r(study(*shape), settings)]

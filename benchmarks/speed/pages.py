@@ -14,7 +14,7 @@ from tests.workspace.helpers import finished_run, work_off
 
 ROUNDS = 3
 # Seconds from a click until `wanted` is on the page, no callback is under way and everything is painted.
-CLICK = """(element, wanted) => new Promise((done) => {
+CLICK = """(element, wanted) => new Promise((done, fail) => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const drawn = () => document.querySelector(wanted)
         && !all('[data-dash-is-loading="true"], .dash-graph--pending').length
@@ -24,6 +24,7 @@ CLICK = """(element, wanted) => new Promise((done) => {
     const check = () => requestAnimationFrame(drawn() ? () => done((performance.now() - start) / 1000) : check);
     element.click();
     setTimeout(check, 50);
+    setTimeout(() => fail(new Error(`${wanted} was not drawn`)), 20000);
 })"""
 
 

@@ -56,7 +56,11 @@ def choice(label: str, choices: Mapping[str, str], value: str | None, **props: A
 
 def _column(number: int, heading: str, cells: pd.Series) -> dict[str, Any]:
     longest = max(
-        [*map(len, cells.astype(str)), *(len(word) + 1 for word in heading.split()), min(14, len(heading) // 2 + 3)]
+        [
+            *map(len, cells.dropna().astype(str)),
+            *(len(word) + 1 for word in heading.split()),
+            min(14, len(heading) // 2 + 3),
+        ]
     )
     width = min(280, max(84, 8 * longest + 44))
     look = {"field": f"c{number}", "headerName": heading, "minWidth": width, "flex": width}

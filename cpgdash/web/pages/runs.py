@@ -5,19 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, dcc, html
+from dash import Dash
 from dash.development.base_component import Component
 
 from cpgdash.analysis import Result
 from cpgdash.errors import counted
 from cpgdash.evaluation.wording import ends, figure
 from cpgdash.web.components import ago, card, empty_state, link, link_button, listing, ownership, page, state_badge
+from cpgdash.web.components.paged import PagedList
 from cpgdash.web.components.progress import doing, progress_bar
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredRun
-
-PER_PAGE = 25
-POLL_MS = 1500
 
 
 @lru_cache(maxsize=4096)
@@ -52,18 +50,14 @@ def run_listing(runs: list[StoredRun], *, with_dataset: bool = True) -> Componen
     return listing(headings, [[columns[heading](run) for heading in headings] for run in runs])
 
 
-def _shown(wanted: str | None, number: int | None) -> tuple[Component, int, int]:
-    """One page of the list, how many pages there are, and the poll's `max_intervals`: 0 once all of it is at rest."""
-    words = (wanted or "").casefold().split()
-    runs = [
-        run for run in access().runs() if all(word in f"{run.name} {run.dataset.name}".casefold() for word in words)
-    ]
-    pages = max(1, -(-len(runs) // PER_PAGE))
-    shown = runs[PER_PAGE * (min(number or 1, pages) - 1) :][:PER_PAGE]
-    content = (
-        run_listing(shown) if shown else dmc.Text("No run has those words in its name or its dataset's.", c="dimmed")
-    )
-    return content, pages, -1 if any(run.pending for run in shown) else 0
+_LIST = PagedList[StoredRun](
+    name="runs",
+    per_page=25,
+    items=lambda: access().runs(),
+    searched=lambda run: f"{run.name} {run.dataset.name}",
+    draw=run_listing,
+    no_match="No run has those words in its name or its dataset's.",
+)
 
 
 def layout() -> Component:
@@ -72,30 +66,14 @@ def layout() -> Component:
         return page(
             "Runs", card(empty_state("No runs yet", text, link_button("Choose a dataset", "/"), icon_name="play"))
         )
-    content, pages, polls = _shown(None, 1)
-    named: dict[str, Any] = {"aria-label": "Find a run"}
+    content, _ = _LIST.first_page()
     return page(
         "Runs",
-        card(
-            html.Div(content, id="runs-list"),
-            dmc.Pagination(id="runs-page", total=pages, value=1, hideWithOnePage=True, withControls=False, size="sm"),
-            dcc.Interval(id="runs-poll", interval=POLL_MS, max_intervals=polls),
-        ),
+        card(*content),
         subtitle="Runs go on when you close the tab. To start one, open its dataset.",
-        actions=[dmc.TextInput(id="runs-find", placeholder="Find a run", debounce=250, w=240, **named)],
+        actions=[_LIST.search_box("Find a run")],
     )
 
 
 def register(app: Dash) -> None:
-    @app.callback(
-        Output("runs-list", "children"),
-        Output("runs-page", "total"),
-        Output("runs-poll", "max_intervals"),
-        Input("runs-find", "value"),
-        Input("runs-page", "value"),
-        Input("runs-poll", "n_intervals"),
-        running=[(Output("runs-poll", "disabled"), True, False)],
-        prevent_initial_call=True,
-    )
-    def refresh(wanted: str | None, number: int | None, _ticks: int) -> tuple[Component, int, int]:
-        return _shown(wanted, number)
+    _LIST.register(app)

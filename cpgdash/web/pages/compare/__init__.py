@@ -9,9 +9,10 @@ from dash.development.base_component import Component
 
 from cpgdash.selection import SELECTORS
 from cpgdash.web.components import alert, card, empty_state, link, link_button, listing, page, state_badge
+from cpgdash.web.components.paged import POLL_MS
 from cpgdash.web.context import access, go_to, query, reload_page
 from cpgdash.web.pages.compare import cards
-from cpgdash.web.pages.runs import POLL_MS, run_outcome
+from cpgdash.web.pages.runs import run_outcome
 from cpgdash.workspace import StoredRun
 
 MOST = 8

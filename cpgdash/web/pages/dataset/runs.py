@@ -6,10 +6,11 @@ from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.web.components import card, empty_state, link, link_button
+from cpgdash.web.components.paged import POLL_MS
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset.parts import DATASET, needs_sheet
-from cpgdash.web.pages.runs import POLL_MS, run_listing
+from cpgdash.web.pages.runs import run_listing
 from cpgdash.workspace import StoredDataset
 
 LATEST = 3

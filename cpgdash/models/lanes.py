@@ -1,8 +1,7 @@
 """Sixteen float32 values as one number, inside compiled kernels.
 
 A net's layer or a list of neighbours is too short for numba to vectorise well. With `Lanes` a kernel says what it
-means; LLVM lowers it to whatever the processor has (AVX-512, AVX2, NEON). Nothing here checks bounds. numba's cache
-does not notice an edit to this file: delete `__pycache__` here and in `selection/` after one.
+means; LLVM lowers it to whatever the processor has (AVX-512, AVX2, NEON). Nothing here checks bounds.
 """
 
 import operator

@@ -12,9 +12,8 @@ from typing import Any
 from cpgdash.analysis.drafting import Draft
 from cpgdash.analysis.fold import CURVE_SIZES
 from cpgdash.filtering.candidates import MEMORY
-from cpgdash.filtering.measure import Wanted
+from cpgdash.filtering.meter import Wanted
 from cpgdash.filtering.settings import BOOTSTRAP_TESTS, PAIRED_TESTS, RANK_TESTS
-from cpgdash.filtering.source import Source
 from cpgdash.parallel import thread_count
 from cpgdash.selection import SELECTORS
 from cpgdash.selection.forest import step_sizes
@@ -152,7 +151,8 @@ def estimate(draft: Draft, *, threads: int | None = None, candidates: int | None
     """Within a factor of about 3, on a present-day core. Give `candidates` if a preview has counted them."""
     size, threads = _size(draft, candidates), thread_count(threads)
     at_once = min(threads, len(draft.units) + draft.settings.validation.permutations)
-    per_set = Wanted.by(draft.settings.filter).bytes_per_set(Source(draft.dataset.betas, "m"), draft.study.design)
+    probes = len(draft.dataset.probes)
+    per_set = Wanted.by(draft.settings.filter, probes).bytes_per_set(probes, draft.study.design)
     filtering = min(MEMORY, per_set * len(draft.units))
     fitting = at_once * size.candidates * len(draft.study) * _BYTES_PER_CANDIDATE_VALUE
     return Cost(START_SECONDS + _work(draft, size) / 1e9 / at_once, _BASE_BYTES + max(filtering, fitting))

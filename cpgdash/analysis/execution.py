@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from cpgdash.analysis.permutation import try_permutation
+from cpgdash.analysis.permutation import Round, deal_round, filter_rounds, try_round
 from cpgdash.analysis.plan import Plan
 from cpgdash.analysis.progress import Progress, Tracker
 from cpgdash.analysis.trial import find_candidates, try_unit
 from cpgdash.analysis.units import Unit
 from cpgdash.errors import Cancelled
+from cpgdash.filtering import refuse_empty
 from cpgdash.parallel import thread_count, thread_map
 
 # So many training sets share one pass over the matrix.
@@ -19,6 +20,9 @@ class _Crew:
     def __init__(self, plan: Plan, threads: int, tracker: Tracker, claim: Callable[[str], bool] | None) -> None:
         self.plan, self.threads, self.tracker, self.claim = plan, threads, tracker, claim
 
+    def _is_mine(self, unit: Unit) -> bool:
+        return not self.plan.is_done(unit) and (self.claim is None or self.claim(unit.id))
+
     def _each(self, units: list[Unit], work: Callable[[Unit], dict[str, Any]]) -> None:
         """Do and store each unit that nobody else has. The first fault stops all threads, and is the one raised."""
         faults: list[BaseException] = []
@@ -26,7 +30,7 @@ class _Crew:
         def attempt(unit: Unit) -> None:
             try:
                 self.tracker.tell()
-                if not self.plan.is_done(unit) and (self.claim is None or self.claim(unit.id)):
+                if self._is_mine(unit):
                     self.plan.store(unit, work(unit))
                 self.tracker.finish(unit)
             except BaseException as fault:
@@ -42,7 +46,8 @@ class _Crew:
         if not (units := [unit for unit in units if not plan.is_done(unit)]):
             return
         tracker.begin("Filtering the CpGs of each fold")
-        found = find_candidates(plan, plan.study, units, self.threads, tracker.filtering)
+        found = find_candidates(plan, [(plan.study, unit) for unit in units], self.threads, tracker.filtering)
+        refuse_empty(found)
         candidates = {unit.id: rows for unit, rows in zip(units, found, strict=True)}
         inner = max(1, self.threads // len(units))
         tracker.begin("Choosing and testing panels")
@@ -51,9 +56,24 @@ class _Crew:
         )
 
     def permutations(self, units: list[Unit]) -> None:
-        if units:
-            self.tracker.begin("Repeating the run on shuffled labels")
-            self._each(units, lambda unit: try_permutation(self.plan, unit, self.tracker.reporter(unit)))
+        """Filtering is most of their work, so they are claimed before it: as many at a time as share a pass."""
+        dealt: dict[Unit, Round] = {}
+        for unit in units:
+            if self._is_mine(unit):
+                dealt[unit] = deal_round(self.plan, unit)
+            else:
+                self.tracker.finish(unit)
+            sets = sum(len(each.folds) for each in dealt.values())
+            if dealt and (unit is units[-1] or (sets >= _FILTERED_TOGETHER and len(dealt) % self.threads == 0)):
+                self._rounds(dealt)
+                dealt = {}
+
+    def _rounds(self, dealt: dict[Unit, Round]) -> None:
+        plan, tracker = self.plan, self.tracker
+        tracker.begin("Repeating the run on shuffled labels")
+        filtered = filter_rounds(plan, list(dealt.values()), self.threads, lambda share: tracker.tell())
+        rounds = dict(zip(dealt, filtered, strict=True))
+        self._each(list(rounds), lambda unit: try_round(plan, rounds[unit], tracker.reporter(unit)))
 
 
 def execute(
@@ -66,7 +86,8 @@ def execute(
     """Execute the units that have no stored outcome.
 
     `watch` hears the progress several times a second, and may raise Cancelled. Workers that share a run pass `claim`,
-    which says whether this one gets a unit; `plan.missing()` then tells what the others have yet to finish.
+    which says whether this one gets a unit, or has it already; `plan.missing()` then tells what the others have yet to
+    finish.
     """
     missing = plan.missing()
     tracker = Tracker(plan.all_units, missing, plan.settings.validation.folds, watch)

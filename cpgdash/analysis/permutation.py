@@ -1,7 +1,7 @@
-"""One unit of the permutation test: a whole round of validation, from the filter on, with shuffled labels."""
+"""The units of the permutation test: each a whole round of validation, from the filter on, with shuffled labels."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,17 @@ from cpgdash.analysis.units import Unit, cross_validation, fold_count, rng_for, 
 from cpgdash.errors import InputError
 from cpgdash.evaluation.metrics import HeldOut, calls
 from cpgdash.evaluation.shuffling import shuffled, testable
+from cpgdash.filtering import Candidates
 
 
-def _round(draft: Draft, study: Study, kept: NDArray, rng: np.random.Generator) -> list[Unit]:
+@dataclass(frozen=True)
+class Round:
+    study: Study  # under this unit's labels
+    folds: list[Unit]
+    candidates: Sequence[Candidates] = ()
+
+
+def _folds(draft: Draft, study: Study, kept: NDArray, rng: np.random.Generator) -> list[Unit]:
     """The hold-out or the first given folds, as they are; else folds dealt afresh for these labels."""
     validation = draft.settings.validation
     if not validation.fold_columns and validation.scheme != "hold_out":
@@ -25,25 +33,36 @@ def _round(draft: Draft, study: Study, kept: NDArray, rng: np.random.Generator) 
     return [replace(unit, test=tuple(np.flatnonzero(np.isin(kept, unit.test)).tolist())) for unit in given]
 
 
-def try_permutation(draft: Draft, unit: Unit, report: Callable[..., None]) -> dict[str, Any]:
-    """The primary model's held-out loss; None if these labels give no panel, which counts as worse than any."""
+def deal_round(draft: Draft, unit: Unit) -> Round:
     kept = np.flatnonzero(testable(draft.study.outcome, draft.study.families))
     study, rng = draft.study.subset(kept), rng_for(draft.settings.validation.seed, unit.id)
     if unit.repeat:
         study = replace(study, outcome=shuffled(study.outcome, study.families, study.batches, rng))
-    folds = [fold for fold in _round(draft, study, kept, rng) if fold.test and trainable(study, fold)]
-    folds = [replace(fold, id=f"{unit.id}/{fold.id}", kind="permutation") for fold in folds]
+    folds = [fold for fold in _folds(draft, study, kept, rng) if fold.test and trainable(study, fold)]
+    return Round(study, [replace(fold, id=f"{unit.id}/{fold.id}", kind="permutation") for fold in folds])
 
-    def still_wanted(share: float, **live: Any) -> None:
-        report(0.0)
 
+def filter_rounds(draft: Draft, rounds: list[Round], threads: int, report: Callable[..., None]) -> list[Round]:
+    """The rounds with their candidates, found together."""
+    trials = [(dealt.study, fold) for dealt in rounds for fold in dealt.folds]
+    found = iter(find_candidates(draft, trials, threads, report) if trials else [])
+    return [replace(dealt, candidates=[next(found) for _ in dealt.folds]) for dealt in rounds]
+
+
+def try_round(draft: Draft, dealt: Round, report: Callable[..., None]) -> dict[str, Any]:
+    """The primary model's held-out loss; None if these labels give no panel, which counts as worse than any."""
+    study, folds = dealt.study, dealt.folds
+    no_panel = {"loss": None, "samples": len(study)}
+    # A strict filter often passes nothing once the labels mean nothing.
+    if not folds or any(candidates.problem for candidates in dealt.candidates):
+        return no_panel
     try:
-        found = zip(folds, find_candidates(draft, study, folds, 1, still_wanted), strict=True)
-        tried = [try_unit(draft, study, fold, candidates, 1, still_wanted) for fold, candidates in found]
-    except InputError:  # a strict filter often passes nothing once the labels mean nothing
-        tried = []
-    if not tried:
-        return {"loss": None, "samples": len(study)}
+        tried = [
+            try_unit(draft, study, fold, candidates, 1, lambda share, **live: report(0.0))
+            for fold, candidates in zip(folds, dealt.candidates, strict=True)
+        ]
+    except InputError:
+        return no_panel
     scores = np.concatenate([outcome["scores"][draft.settings.models.primary] for outcome in tried])
     held = HeldOut(
         study.outcome, study.families, len(study.classes), np.concatenate([fold.test for fold in folds]), True

@@ -21,20 +21,22 @@ from cpgdash.values import imputed
 
 
 def find_candidates(
-    draft: Draft, study: Study, units: Sequence[Unit], threads: int, report: Callable[..., None]
+    draft: Draft, trials: Sequence[tuple[Study, Unit]], threads: int, report: Callable[..., None]
 ) -> list[filtering.Candidates]:
+    """For each unit in its study. The studies differ at most in their labels."""
     if given := draft.settings.selection.panel:
         rows = draft.rows_of(given)
         return [
             filtering.Candidates(rows, [("All CpGs", len(draft.dataset.probes)), ("On the list", len(rows))])
-        ] * len(units)
+        ] * len(trials)
     return filtering.find_candidates(
         draft.source,
-        study.design,
-        [unit.training(study) for unit in units],
+        trials[0][0].design,
+        [unit.training(study) for study, unit in trials],
         draft.settings.filter,
+        outcomes=[study.outcome for study, _ in trials],
         masks=draft.masking[0],
-        seeds=[seed_for(draft.settings.validation.seed, unit.id, "filter") for unit in units],
+        seeds=[seed_for(draft.settings.validation.seed, unit.id, "filter") for _, unit in trials],
         threads=threads,
         report=report,
     )

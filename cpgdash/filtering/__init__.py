@@ -3,7 +3,7 @@
 `measure` takes the statistics of many training sets in one pass over the matrix; `choose` applies the thresholds.
 """
 
-from cpgdash.filtering.candidates import find_candidates
+from cpgdash.filtering.candidates import find_candidates, refuse_empty
 from cpgdash.filtering.choose import Candidates
 from cpgdash.filtering.correction import Correction, fit_correction
 from cpgdash.filtering.design import Design
@@ -29,5 +29,6 @@ __all__ = [
     "measure_preview",
     "preview_key",
     "probe_masks",
+    "refuse_empty",
     "unavailable",
 ]

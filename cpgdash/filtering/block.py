@@ -27,7 +27,8 @@ class Gaps:
         from cpgdash.filtering.ordering import training_medians
 
         self.missing = missing
-        self.counts = sets.by_class(missing.astype(np.float64))  # (sets, classes, rows)
+        self.places = np.flatnonzero(missing)
+        self.counts = sets.by_class(missing.astype(np.float32)).astype(np.float64)  # (sets, classes, rows)
         self.totals = self.counts.sum(axis=1)
         rows = np.flatnonzero(missing.any(axis=1))
         self.medians = np.zeros(self.totals.shape)  # (sets, rows)
@@ -35,25 +36,37 @@ class Gaps:
 
 
 class Moments:
-    """Sums and sums of squares as (sets, classes, rows), in float64, with each gap at its set's `fill`."""
+    """Sums as (sets, classes, rows) or (sets, rows), in float64, with each gap at its set's `fill`."""
 
     def __init__(self, values: NDArray, sets: TrainingSets, gaps: Gaps | None, fill: NDArray | None) -> None:
         self.sets = sets
-        wide = (values if gaps is None else np.where(gaps.missing, 0, values)).astype(np.float64)
+        self._gaps, self._fill = gaps, fill
+        wide = values.astype(np.float64, order="C")
+        if gaps is not None:
+            wide.ravel()[gaps.places] = 0
         self.sums = sets.by_class(wide)
         # The sum of products with the standardised numeric outcome, as (sets, rows).
         self.products = None if sets.scores is None else sets.scores @ wide.T
-        self.squares = sets.by_class(np.square(wide, out=wide))
+        self._squared = np.square(wide, out=wide)
         if gaps is not None and fill is not None:
-            filled = gaps.counts * fill[:, None]
-            self.sums += filled
-            self.squares += filled * fill[:, None]
+            self.sums += gaps.counts * fill[:, None]
             if sets.scores is not None:
                 self.products += (sets.scores @ gaps.missing.T.astype(np.float64)) * fill
 
     @cached_property
+    def squares(self) -> NDArray:
+        squares = self.sets.by_class(self._squared)
+        if self._gaps is not None and self._fill is not None:
+            squares += self._gaps.counts * np.square(self._fill)[:, None]
+        return squares
+
+    @cached_property
     def total_squares(self) -> NDArray:
-        return self.squares.sum(axis=1)
+        """Not from `squares`, which few tests need, and which costs a product for each class if labels are shuffled."""
+        squares = self.sets.weights @ self._squared.T
+        if self._gaps is not None and self._fill is not None:
+            squares += self._gaps.totals * np.square(self._fill)
+        return squares
 
     @cached_property
     def mean(self) -> NDArray:
@@ -107,5 +120,5 @@ class Block:
 
     def filled(self, index: int, samples: NDArray) -> NDArray:
         """The values of `samples`, with gaps at the medians of set `index`."""
-        values = self.values[:, samples]
+        values = self.values.take(samples, axis=1)
         return values if self.gaps is None else np.where(np.isnan(values), self.gaps.medians[index, :, None], values)

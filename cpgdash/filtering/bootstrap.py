@@ -1,101 +1,112 @@
 """The bootstrap-corrected p: how often centred, resampled data give a t as large as the one observed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
-from cpgdash.filtering.block import Block
-
-CACHED_VALUES = 1 << 16
+CACHED_VALUES = 1 << 17
 FEW = 16  # a resample of fewer members can have almost no variance, which only float64 tells from none
 ROUNDING = {np.dtype(np.float32): 1e-5, np.dtype(np.float64): 1e-12}  # of a sum of squares
 AS_LARGE = 1 - 1e-5  # a tie counts, whatever the rounding
+SHORTEST_STAGE = 16
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Values less their row's mean, 0 where missing."""
+
+    values: NDArray
+    squares: NDArray
+    present: NDArray | None  # None if all are
+
+    @classmethod
+    def centred(cls, values: NDArray, precision: type) -> "_Group":
+        values, missing = values.astype(precision, order="C"), np.isnan(values)
+        if not missing.any():
+            values -= values.mean(axis=1, keepdims=True)
+            return cls(values, np.square(values), None)
+        values.ravel()[np.flatnonzero(missing)] = 0
+        present = (~missing).astype(precision)
+        values -= values.sum(axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1)
+        values *= present
+        return cls(values, np.square(values), present)
+
+    def resampled(self, rows: NDArray, counts: NDArray) -> tuple[NDArray, NDArray]:
+        """Each resample's mean and its squared standard error, as (resamples, rows)."""
+        size = counts.shape[1] if self.present is None else counts @ self.present[rows].T
+        mean = counts @ self.values[rows].T
+        mean /= size
+        squares = counts @ self.squares[rows].T
+        squares /= size
+        error = squares - np.square(mean)
+        squares *= ROUNDING[squares.dtype]
+        error *= error > squares
+        error /= size - 1
+        return mean, error
 
 
 class Bootstrap:
     """Each set's resamples, drawn from its own seed. Every CpG meets the same ones.
 
-    `sides` holds weights as (sets, slots, members): one array for pair differences, or two for two groups.
+    Most CpGs show within a few resamples that their p must lie above `exact_up_to`, whatever the remaining ones give.
+    They stop there, with the p of the resamples that they have met.
+
+    `sides` has, for each slot, the members' weights in each set: one array for pair differences, or two for two groups.
     """
 
-    def __init__(self, sides: Sequence[NDArray], seeds: Sequence[SeedSequence], resamples: int) -> None:
-        self._sides = sides
-        self._seeds = seeds
+    def __init__(
+        self, sides: Sequence[Sequence[NDArray]], seeds: Sequence[SeedSequence], resamples: int, exact_up_to: float
+    ) -> None:
         self._resamples = resamples
-        self._drawn = [self._draw(index) for index in range(len(seeds))]
+        self._enough = exact_up_to * (1 + resamples) / AS_LARGE
+        # By slot and set, for each side: the members, and how often each resample holds each of them.
+        self._drawn: list[dict[int, list[tuple[NDArray, NDArray]]]] = [{} for _ in sides]
+        for index, rng in enumerate(map(np.random.default_rng, seeds)):
+            for drawn, weights in zip(self._drawn, sides, strict=True):
+                groups = [np.repeat(np.arange(side.shape[1]), side[index].astype(np.intp)) for side in weights]
+                if len(groups[0]):
+                    drawn[index] = [(members, resample_counts(len(members), resamples, rng)) for members in groups]
 
-    def _draw(self, index: int) -> dict[int, list[tuple[NDArray, NDArray]]]:
-        """By slot and side: the members, and how often each resample holds each of them."""
-        rng = np.random.default_rng(self._seeds[index])
-        drawn = {}
-        for slot in np.flatnonzero(self._sides[0][index].any(axis=1)).tolist():
-            groups = [np.repeat(np.arange(side.shape[2]), side[index, slot].astype(np.intp)) for side in self._sides]
-            drawn[slot] = [(members, resample_counts(len(members), self._resamples, rng)) for members in groups]
-        return drawn
-
-    def p_values(self, block: Block, differences: NDArray | None, observed: NDArray) -> NDArray:
-        """For the `observed` t of (sets, slots, rows): from the pairs' `differences`, or else the block's values."""
+    def p_values(self, slot: int, observed: NDArray, values_of: Callable[[int, NDArray], NDArray]) -> NDArray:
+        """For one slot's `observed` t, as (sets, rows). `values_of(set, members)` gives (rows, members)."""
         p = np.ones(observed.shape)
-        for index, drawn in enumerate(self._drawn):
-            for slot, sides in drawn.items():
-                groups = [
-                    block.filled(index, members) if differences is None else differences[:, members]
-                    for members, _ in sides
-                ]
-                p[index, slot] = _share_as_large(groups, [counts for _, counts in sides], observed[index, slot])
+        for index, sides in self._drawn[slot].items():
+            precision = np.float64 if min(len(members) for members, _ in sides) < FEW else np.float32
+            groups = [_Group.centred(values_of(index, members), precision) for members, _ in sides]
+            p[index] = self._share_as_large(groups, [counts for _, counts in sides], observed[index])
         return p
+
+    def _share_as_large(self, groups: list[_Group], counts: list[NDArray], observed: NDArray) -> NDArray:
+        precision = groups[0].values.dtype
+        limit = (AS_LARGE * np.square(observed)).astype(precision)
+        as_large, varying = tallies = np.ones((2, len(observed)), np.intp)  # the observed t counts as one
+        start, end = 0, max(2 * int(self._enough), SHORTEST_STAGE)
+        while start < self._resamples and len(undecided := np.flatnonzero(as_large <= self._enough)):
+            stage = [count[start:end].astype(precision) for count in counts]
+            step = max(CACHED_VALUES // max(stage[0].shape), 64)
+            for rows in (undecided[first : first + step] for first in range(0, len(undecided), step)):
+                tallies[:, rows] += _tallied(groups, stage, rows, limit[rows])
+            start, end = end, 2 * end
+        # Values that do not vary have no resamples at all. If they differ even so, nothing could be stronger.
+        return np.where(np.isinf(observed), 1 / (1 + self._resamples), as_large / varying)
 
 
 def resample_counts(size: int, resamples: int, rng: np.random.Generator) -> NDArray:
-    """As (members, resamples). A count above 255 is as good as impossible."""
-    return rng.multinomial(size, np.full(size, 1 / size), resamples).T.astype(np.uint8, order="C")
+    """As (resamples, members). A count above 255 is as good as impossible."""
+    return rng.multinomial(size, np.full(size, 1 / size), resamples).astype(np.uint8)
 
 
-def _share_as_large(groups: list[NDArray], counts: list[NDArray], observed: NDArray) -> NDArray:
-    precision = np.float64 if min(map(len, counts)) < FEW else np.float32
-    centred = [_centred(group, precision) for group in groups]
-    weights: list[NDArray] = [count.astype(precision) for count in counts]
-    limit = (AS_LARGE * np.square(observed)).astype(precision)[:, None]
-    p = np.empty(len(observed))
-    step = max(CACHED_VALUES // counts[0].shape[1], 16)
-    for start in range(0, len(p), step):
-        rows = slice(start, start + step)
-        mean, error = _resampled(centred[0][0][rows], centred[0][1][rows], weights[0])
-        if len(groups) == 2:
-            other_mean, other_error = _resampled(centred[1][0][rows], centred[1][1][rows], weights[1])
-            mean -= other_mean
-            error += other_error
-        varies = error > 0
-        error *= limit[rows]
-        as_large = (np.square(mean, out=mean) >= error) & varies
-        p[rows] = (1 + _count(as_large)) / (1 + _count(varies))
-    # Values that do not vary have no resamples at all. If they differ even so, nothing could be stronger.
-    return np.where(np.isinf(observed), 1 / (1 + counts[0].shape[1]), p)
-
-
-def _count(flags: NDArray) -> NDArray:
-    return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1)
-
-
-def _centred(values: NDArray, precision: type) -> tuple[NDArray, NDArray]:
-    """The values less their row's mean, 0 where missing; and which are present."""
-    present = ~np.isnan(values)
-    known = np.where(present, values, 0).astype(np.float64)
-    known -= known.sum(axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1)
-    return (known * present).astype(precision), present
-
-
-def _resampled(values: NDArray, present: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
-    """Each resample's mean and its squared standard error, as (rows, resamples)."""
-    size = len(weights) if present.all() else present.astype(weights.dtype) @ weights
-    mean = values @ weights
-    mean /= size
-    squares = np.square(values) @ weights
-    squares /= size
-    error = squares - np.square(mean)
-    squares *= ROUNDING[squares.dtype]
-    error *= error > squares
-    error /= size - 1
-    return mean, error
+def _tallied(groups: list[_Group], counts: list[NDArray], rows: NDArray, limit: NDArray) -> NDArray:
+    """For each row, the resamples whose squared t reaches its `limit`, and those that have a t at all."""
+    mean, error = groups[0].resampled(rows, counts[0])
+    if len(groups) == 2:
+        other_mean, other_error = groups[1].resampled(rows, counts[1])
+        mean -= other_mean
+        error += other_error
+    varies = error > 0
+    error *= limit
+    as_large = (np.square(mean, out=mean) >= error) & varies
+    return np.stack([as_large, varies]).sum(axis=1, dtype=np.int32)

@@ -1,54 +1,59 @@
 """Samples that belong together: the two sides of a pair, or technical replicates."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash.filtering.block import Block
 from cpgdash.filtering.design import Bundle
 from cpgdash.filtering.sets import TrainingSets
 
 
 class Bundles:
     def __init__(self, bundles: Sequence[Bundle]) -> None:
+        self._ends = np.cumsum([0, *map(len, bundles)])
+        self.columns, self._members = np.unique(np.fromiter(chain(*bundles), np.intp), return_inverse=True)
+
+    @cached_property
+    def _indicator(self) -> Any:
         from scipy.sparse import csr_array
 
-        self.columns, members = np.unique(np.fromiter(chain(*bundles), np.intp), return_inverse=True)
-        ends = np.cumsum([0, *map(len, bundles)])
-        self._members = csr_array((np.ones(len(members)), members, ends), shape=(len(bundles), len(self.columns)))
+        shape = len(self._ends) - 1, len(self.columns)
+        return csr_array((np.ones(len(self._members)), self._members, self._ends), shape=shape)
 
     def sums(self, values: NDArray) -> NDArray:
         """The sums of the values present, from (rows, `self.columns`) to (bundles, rows)."""
-        return self._members @ np.where(np.isnan(values), 0, values).T.astype(np.float64, order="C")
+        return self._indicator @ np.where(np.isnan(values), 0, values).T.astype(np.float64, order="C")
 
     def counts(self, values: NDArray) -> NDArray:
-        return self._members @ (~np.isnan(values)).T.astype(np.float64, order="C")
+        return self._indicator @ (~np.isnan(values)).T.astype(np.float64, order="C")
+
+    def means(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The means of the values present, from (rows, all columns) to (rows, bundles)."""
+        if len(self._members) == len(self._ends) - 1:  # one sample each
+            return values.take(self.columns[self._members], axis=1)
+        values = values.take(self.columns, axis=1)
+        return (self.sums(values) / self.counts(values)).T.astype(np.float32, order="C")
 
 
 class Pairs:
-    """The complete pairs of every set and comparison. A pair that several sets share is worked out once."""
+    """The complete pairs of one slot's comparison in every set. A pair that several sets share is worked out once."""
 
-    def __init__(self, sets: TrainingSets) -> None:
-        drawn = {
-            (index, slot): sets.design.pairs(training, comparison)
-            for index, training in enumerate(sets.trainings)
-            for slot, comparison in enumerate(sets.comparisons[index])
-        }
-        places = {pair: place for place, pair in enumerate(sorted(set(chain(*drawn.values()))))}
-        self._sides = Bundles(list(chain(*places)))
-        self.weights = np.zeros((*sets.cases.shape[:2], len(places)))  # (sets, slots, pairs)
-        for lane, draws in drawn.items():
-            self.weights[lane][[places[pair] for pair in draws]] = list(draws.values())
+    def __init__(self, sets: TrainingSets, slot: int) -> None:
+        drawn = [
+            design.pairs(training, comparisons[slot]) if slot < len(comparisons) else {}
+            for design, training, comparisons in zip(sets.designs, sets.trainings, sets.comparisons, strict=True)
+        ]
+        pairs = sorted(set(chain(*drawn)))
+        place = {column: place for place, column in enumerate(sets.columns.tolist())}
+        self._cases, self._others = (
+            Bundles([tuple(place[column] for column in pair[side]) for pair in pairs]) for side in (0, 1)
+        )
+        self.weights = np.array([[draws.get(pair, 0) for pair in pairs] for draws in drawn], np.float64)
 
-    def differences(self, block: Block) -> NDArray[np.float32]:
-        """As (rows, pairs); missing where a side is. A side with several samples takes their mean."""
-        values = block.source.values(block.rows, self._sides.columns)
-        means = self._sides.sums(values) / self._sides.counts(values)
-        return (means[::2] - means[1::2]).T.astype(np.float32, order="C")
-
-    def sums(self, values: NDArray) -> NDArray:
-        """The weighted sums of `values` (rows, pairs), as (sets, slots, rows)."""
-        lanes = self.weights.reshape(-1, self.weights.shape[2])
-        return (lanes @ values.T.astype(np.float64)).reshape(*self.weights.shape[:2], -1)
+    def differences(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        """From a block's values to (rows, pairs); missing where a side is. Several samples on a side are averaged."""
+        return self._cases.means(values) - self._others.means(values)

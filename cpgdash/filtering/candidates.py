@@ -1,17 +1,21 @@
-"""The one filter behind every fold, resample and final panel."""
+"""The one filter behind every fold, resample, permutation and final panel."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError
 from cpgdash.filtering.choose import Candidates, Choice
 from cpgdash.filtering.design import Design
-from cpgdash.filtering.measure import Wanted, measure
+from cpgdash.filtering.measure import measure
+from cpgdash.filtering.meter import Wanted
 from cpgdash.filtering.settings import FilterSettings
 from cpgdash.filtering.source import Source
+from cpgdash.filtering.statistics import Statistics
 from cpgdash.filtering.support import for_outcome
 from cpgdash.parallel import thread_map
 from cpgdash.training import unwatched
@@ -27,33 +31,46 @@ def find_candidates(
     trainings: Sequence[NDArray],
     settings: FilterSettings,
     *,
+    outcomes: Sequence[NDArray] | None = None,
     masks: Mapping[str, NDArray] | None = None,
     seeds: Sequence[SeedSequence] | None = None,
     threads: int = 1,
     report: Callable[[float], None] = unwatched,
 ) -> list[Candidates]:
-    """Each training set's candidates, found from its own samples and its own seed alone.
+    """Each training set's candidates, found from its own samples, labels and seed alone.
 
-    A set that is left with nothing raises `InputError`.
+    `outcomes` gives each set labels of its own, in place of the design's. A set may be left with nothing.
     """
-    settings = for_outcome(settings, design)
-    wanted = Wanted.by(settings)
+    settings, probes = for_outcome(settings, design), len(source.betas)
+    designs = [replace(design, outcome=outcome) for outcome in outcomes or [design.outcome] * len(trainings)]
+    wanted = Wanted.by(settings, probes)
     seeds = seeds or [SeedSequence(0)] * len(trainings)
-    size = min(max(MEMORY // wanted.bytes_per_set(source, design), 1), MOST_SETS)
+    size = min(max(MEMORY // wanted.bytes_per_set(probes, design), 1), MOST_SETS)
+
+    def choose(statistics: Statistics) -> tuple[Candidates, float]:
+        choice = Choice(statistics, settings, masks or {})
+        return choice.candidates, choice.bootstrap_cut
+
     found: list[Candidates] = []
-    for start in range(0, len(trainings), size):
+    while (start := len(found)) < len(trainings):
         batch = slice(start, start + size)
         progress = partial(_report_batch, report, start / len(trainings), len(trainings[batch]) / len(trainings))
-        found += thread_map(
-            lambda statistics: Choice(statistics, settings, masks or {}).candidates,
-            measure(source, design, trainings[batch], wanted, seeds=seeds[batch], threads=threads, report=progress),
-            threads if len(source.betas) >= THREADED_PROBES else 1,
+        chosen = thread_map(
+            choose,
+            measure(
+                source, designs[batch], trainings[batch], wanted, seeds=seeds[batch], threads=threads, report=progress
+            ),
+            threads if probes >= THREADED_PROBES else 1,
         )
-    _refuse_empty(found)
+        cut = max(cut for _, cut in chosen)
+        if np.float32(cut) > wanted.exact_up_to:  # the choice would rest on p-values that were cut short
+            wanted = replace(wanted, exact_up_to=1.5 * cut)
+        else:
+            found += [candidates for candidates, _ in chosen]
     return found
 
 
-def _refuse_empty(found: list[Candidates]) -> None:
+def refuse_empty(found: list[Candidates]) -> None:
     """Blame the earliest step that emptied a set, with the threshold that suits every set."""
     problems = [(len(each.funnel), each.problem) for each in found if each.problem]
     if not problems:

@@ -39,6 +39,7 @@ class Choice:
         self.tested = np.empty(0, np.intp)  # matrix rows
         self.evidence: list[Evidence] = []
         self.kept: list[NDArray] = []  # each comparison's matrix rows
+        self.bootstrap_cut = 0.0  # the largest bootstrap-corrected p that the outcome depends on
         try:
             self._compare(self._screen(masks))
             self._drop_small_differences()
@@ -90,7 +91,11 @@ class Choice:
         if not found.comparisons:
             self._funnel.record(label, 0, "test", _too_few(settings.test))
         self.evidence = weigh(found, alive)
-        self.kept = [self.tested[positions] for positions in keep(self.evidence, settings, ranked=self._ranked)]
+        kept = keep(self.evidence, settings, ranked=self._ranked)
+        self.kept = [self.tested[positions] for positions in kept]
+        if found.bootstrap_p is not None:
+            p = np.concatenate([each.p(positions) for each, positions in zip(self.evidence, kept, strict=True)])
+            self.bootstrap_cut = float(p.max()) if len(p) else least_threshold(self.evidence, settings)
         field = THRESHOLDS[settings.keep]
         self._funnel.record(label, self._left(), field, lambda: least_threshold(self.evidence, settings))
 

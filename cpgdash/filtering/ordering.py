@@ -1,7 +1,7 @@
-"""Medians and ranks in many training sets, from one sort of each row.
+"""Medians in many training sets, from one sort of each row.
 
-Neither is a matrix product, and sorting again for each set would cost 26 times as much in a default run.
-The oracles in the tests are NumPy's `nanmedian` and SciPy's `mannwhitneyu` and `wilcoxon`.
+A median is no matrix product, and sorting again for each set would cost 26 times as much in a default run.
+The oracle in the tests is NumPy's `nanmedian`.
 """
 
 import numpy as np
@@ -61,33 +61,3 @@ def _medians(
                 at += 1
             medians[row, index] = (low + ordered[row, at - 1]) / 2
     return medians
-
-
-@kernel()
-def count_wins(ordered: NDArray, order: NDArray, cases: NDArray, others: NDArray) -> NDArray:
-    """Mann and Whitney's U over the values present, the sum of t^3 - t over ties, and the weight of each side.
-
-    `cases` and `others` are weights, as (tags, lanes): a lane is one comparison in one set. Gives (rows, 4, lanes).
-    """
-    lanes = cases.shape[1]
-    counts = np.zeros((len(ordered), 4, lanes))
-    tied_cases, tied_others = np.zeros(lanes), np.zeros(lanes)
-    for row in range(len(ordered)):
-        wins, ties, n_cases, n_others = counts[row, 0], counts[row, 1], counts[row, 2], counts[row, 3]
-        for at in range(ordered.shape[1]):
-            if ordered[row, at] == GAP:
-                break
-            tag = order[row, at]
-            for lane in range(lanes):
-                tied_cases[lane] += cases[tag, lane]
-                tied_others[lane] += others[tag, lane]
-            if at + 1 < ordered.shape[1] and ordered[row, at + 1] == ordered[row, at]:
-                continue
-            for lane in range(lanes):
-                case, other = tied_cases[lane], tied_others[lane]
-                wins[lane] += case * (n_others[lane] + other / 2)
-                ties[lane] += (case + other) ** 3 - (case + other)
-                n_cases[lane] += case
-                n_others[lane] += other
-                tied_cases[lane] = tied_others[lane] = 0
-    return counts

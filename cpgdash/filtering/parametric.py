@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.filtering.block import Moments, deviations
-from cpgdash.filtering.bundles import Pairs
 
 Measures = dict[str, NDArray]  # by field of `Statistics`, with the sets first and the rows last
 
@@ -28,12 +27,15 @@ def welch_t(moments: Moments) -> Measures:
     return _t(difference / np.sqrt(error), error**2 / (shares[0] + shares[1]))
 
 
-def paired_t(differences: NDArray, pairs: Pairs) -> Measures:
-    present = ~np.isnan(differences)
-    known = np.where(present, differences, 0).astype(np.float64)
-    count = pairs.sums(present)
-    mean = pairs.sums(known) / count
-    error = deviations(pairs.sums(known**2), mean**2 * count) / (count * (count - 1))
+def paired_t(differences: NDArray, weights: NDArray) -> Measures:
+    """One comparison, as (sets, rows), from the pairs' `weights` in each set."""
+    missing, known = np.isnan(differences), differences.astype(np.float64, order="C")
+    count = weights.sum(axis=1, keepdims=True) + np.zeros(len(known))
+    if missing.any():
+        known.ravel()[np.flatnonzero(missing)] = 0
+        count -= weights.astype(np.float32) @ missing.T.astype(np.float32)
+    mean = weights @ known.T / count
+    error = deviations(weights @ np.square(known, out=known).T, mean**2 * count) / (count * (count - 1))
     return _t(mean / np.sqrt(error), count - 1)
 
 

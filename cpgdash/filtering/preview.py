@@ -13,7 +13,8 @@ from cpgdash.arrays import load_arrays, save_arrays
 from cpgdash.filtering.choose import Candidates, Choice
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.masks import LABELS, FoundMask, Masks, probe_mask, wanted_masks
-from cpgdash.filtering.measure import Wanted, measure
+from cpgdash.filtering.measure import measure
+from cpgdash.filtering.meter import Wanted
 from cpgdash.filtering.settings import BOOTSTRAP_TESTS, FilterSettings
 from cpgdash.filtering.source import Source
 from cpgdash.filtering.statistics import Statistics
@@ -90,6 +91,6 @@ def measure_preview(
         for_outcome(settings, design).test, settings.resamples, spread=True, difference=True, scaled_cv=True
     )
     [statistics] = measure(
-        source, design, [training], wanted, seeds=[SeedSequence(seed)], threads=threads, report=report
+        source, [design], [training], wanted, seeds=[SeedSequence(seed)], threads=threads, report=report
     )
     return Preview(statistics, {name: probe_mask(name, probes, annotation) for name in LABELS})

@@ -1,7 +1,7 @@
 """Many training sets as weights on the samples, so that one product serves them all."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,40 +12,54 @@ from cpgdash.filtering.design import Comparison, Design
 class TrainingSets:
     """A sample weighs the number of times it is in a set: a held-out one weighs 0.
 
-    Samples are ordered by class, so a class is a slice of them. A numeric outcome counts as one class.
+    Each set has a design of its own, and they differ at most in their labels. A numeric outcome counts as one class.
     Arrays have a slot for each comparison; a set with fewer comparisons than another leaves its last slots empty.
     """
 
-    def __init__(self, design: Design, trainings: Sequence[NDArray], comparisons: list[list[Comparison]]) -> None:
+    def __init__(
+        self, designs: Sequence[Design], trainings: Sequence[NDArray], comparisons: list[list[Comparison]]
+    ) -> None:
+        design = designs[0]
         draws = np.stack([np.bincount(training, minlength=len(design.columns)) for training in trainings])
+        outcomes = np.stack([each.outcome for each in designs])
+        codes = np.zeros(outcomes.shape, np.intp) if design.numeric else outcomes
         used = np.flatnonzero(draws.any(axis=0))
-        codes = np.zeros(len(used), np.intp) if design.numeric else design.outcome[used]
-        order = np.argsort(codes, kind="stable")
-        samples = used[order]
+        samples = used[np.argsort(codes[0, used], kind="stable")]
         n_classes = max(len(design.classes), 1)
 
         self.design = design
+        self.designs = designs
         self.trainings = trainings
         self.comparisons = comparisons
+        self.in_order = np.argsort(samples)  # the places of the samples, in the study's order
         self.columns = design.columns[samples]
-        self.codes = codes[order]
-        self.classes = [slice(*ends) for ends in pairwise(np.searchsorted(self.codes, np.arange(n_classes + 1)))]
+        self.codes = codes[:, samples]  # (sets, samples)
         self.weights = np.ascontiguousarray(draws[:, samples], np.float64)  # (sets, samples)
+        self._classes = [_span(self.weights * (self.codes == code)) for code in range(n_classes)]
         self.counts = self.by_class(np.ones((1, len(samples))))  # (sets, classes, 1)
         self.sizes = self.counts.sum(axis=1)  # (sets, 1)
         self.cases, self.others = _sides(comparisons, n_classes)  # (sets, slots, classes)
-        self.scores = _standard_scores(design.outcome[samples], self.weights) if design.numeric else None
+        self.scores = _standard_scores(outcomes[:, samples], self.weights) if design.numeric else None
 
     def by_class(self, values: NDArray) -> NDArray:
-        """The weighted sums of `values` (rows, samples), as (sets, classes, rows)."""
-        sums = np.empty((len(self.weights), len(self.classes), len(values)))
-        for code, members in enumerate(self.classes):
-            np.matmul(self.weights[:, members], values[:, members].T, out=sums[:, code])
+        """The weighted sums of `values` (rows, samples), as (sets, classes, rows), in their precision."""
+        sums = np.empty((len(self.weights), len(self._classes), len(values)), values.dtype)
+        for code, (members, weights) in enumerate(self._classes):
+            np.matmul(weights.astype(values.dtype, copy=False), values[:, members].T, out=sums[:, code])
         return sums
 
-    def side_weights(self, side: NDArray) -> NDArray:
-        """Each sample's weight on `self.cases` or `self.others`, as (sets, slots, samples)."""
-        return side[:, :, self.codes] * self.weights[:, None]
+    @cached_property
+    def sides(self) -> NDArray:
+        """Each sample's weight among the cases and among the others, as (2, sets, slots, samples)."""
+        sides = np.take_along_axis(np.stack([self.cases, self.others]), self.codes[None, :, None], axis=3)
+        return sides * self.weights[:, None]
+
+
+def _span(weights: NDArray) -> tuple[slice, NDArray]:
+    """The samples from the first to the last with any weight: just one class, if all sets have the same labels."""
+    inside = np.flatnonzero(weights.any(axis=0))
+    members = slice(inside[0], inside[-1] + 1) if len(inside) else slice(0)
+    return members, weights[:, members].copy()
 
 
 def _sides(comparisons: list[list[Comparison]], n_classes: int) -> tuple[NDArray, NDArray]:
@@ -57,10 +71,10 @@ def _sides(comparisons: list[list[Comparison]], n_classes: int) -> tuple[NDArray
     return cases, others
 
 
-def _standard_scores(outcome: NDArray, weights: NDArray) -> NDArray:
+def _standard_scores(outcomes: NDArray, weights: NDArray) -> NDArray:
     """The outcome standardised within each set, times the weights."""
     scores = np.zeros_like(weights)
-    for row, weight in zip(scores, weights, strict=True):
+    for row, outcome, weight in zip(scores, outcomes, weights, strict=True):
         inside = weight > 0
         centred = outcome[inside] - np.average(outcome[inside], weights=weight[inside])
         row[inside] = weight[inside] * centred / (np.sqrt(np.average(centred**2, weights=weight[inside])) or 1)

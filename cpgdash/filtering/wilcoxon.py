@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from cpgdash.filtering.block import Block
-from cpgdash.filtering.bundles import Pairs
-from cpgdash.filtering.ordering import count_wins, sort_rows
+from cpgdash.filtering.block import Block, Gaps
 from cpgdash.filtering.parametric import Measures
+from cpgdash.filtering.ranks import count_around, count_wins
 
 EXACT_SIDE = 8
 EXACT_PAIRS = 50
@@ -20,10 +19,12 @@ EXACT_PAIRS = 50
 
 def rank_sum(block: Block) -> Measures:
     sets = block.sets
-    cases, others = sets.side_weights(sets.cases), sets.side_weights(sets.others)
-    wins, ties, _, _ = _counts(block.values, np.arange(len(sets.columns)), cases, others)
+    cases, others = sets.sides.reshape(2, -1, len(sets.columns))
+    counts = count_wins(block.values, np.arange(len(sets.columns)), cases, others)
+    wins, ties, known_cases, known_others = counts.reshape(4, *sets.cases.shape[:2], -1)
     if block.gaps is not None:
-        _rank_the_gaps(block, cases, others, wins, ties)
+        more_wins, more_ties = _among_the_gaps(block, block.gaps, known_cases, known_others)
+        wins, ties = wins + more_wins, ties + more_ties
     n_cases, n_others = sets.cases @ sets.counts, sets.others @ sets.counts
     size, meetings = n_cases + n_others, n_cases * n_others
     deviates = _deviates(wins - meetings / 2, meetings / 12 * (size + 1 - ties / (size * (size - 1))))
@@ -34,13 +35,13 @@ def rank_sum(block: Block) -> Measures:
     return {"statistic": deviates}
 
 
-def signed_rank(differences: NDArray, pairs: Pairs) -> Measures:
-    """Pairs without a difference are left out. The rises are ranked against the falls, by size."""
+def signed_rank(differences: NDArray, weights: NDArray) -> Measures:
+    """One comparison, as (sets, rows). The rises are ranked against the falls, by size; zeros are left out."""
     n_pairs = differences.shape[1]
     sizes = np.where(differences == 0, np.nan, np.abs(differences))
-    nobody = np.zeros_like(pairs.weights)
-    rises, falls = np.dstack([nobody, pairs.weights]), np.dstack([pairs.weights, nobody])
-    wins, ties, n_rises, n_falls = _counts(sizes, np.arange(n_pairs) + n_pairs * (differences > 0), rises, falls)
+    nobody = np.zeros_like(weights)
+    rises, falls = np.hstack([nobody, weights]), np.hstack([weights, nobody])
+    wins, ties, n_rises, n_falls = count_wins(sizes, np.arange(n_pairs) + n_pairs * (differences > 0), rises, falls)
     count = n_rises + n_falls
     ranks = wins + n_rises * (n_rises + 1) / 2
     deviates = _deviates(ranks - count * (count + 1) / 4, (count * (count + 1) * (2 * count + 1) - ties / 2) / 24)
@@ -49,27 +50,17 @@ def signed_rank(differences: NDArray, pairs: Pairs) -> Measures:
     return {"statistic": deviates}
 
 
-def _counts(values: NDArray, tags: NDArray, cases: NDArray, others: NDArray) -> NDArray:
-    """`count_wins` for weights of shape (sets, slots, tags), as (4, sets, slots, rows)."""
-    lanes = [np.ascontiguousarray(side.reshape(-1, side.shape[2]).T) for side in (cases, others)]
-    counts = count_wins(*sort_rows(values, tags), *lanes)
-    return np.ascontiguousarray(counts.transpose(1, 2, 0)).reshape(4, *cases.shape[:2], -1)
-
-
-def _rank_the_gaps(block: Block, cases: NDArray, others: NDArray, wins: NDArray, ties: NDArray) -> None:
-    """Add the missing values to `wins` and `ties`: in each set they are one tie, at its median."""
-    assert block.gaps is not None
-    case_gaps, other_gaps = block.sets.cases @ block.gaps.counts, block.sets.others @ block.gaps.counts
-    for index, medians in enumerate(block.gaps.medians.astype(np.float32)):
-        sides = np.stack([cases[index], others[index]]).astype(np.float32)
-        under = sides @ (block.values < medians[:, None]).T.astype(np.float32)
-        level = (sides @ (block.values == medians[:, None]).T.astype(np.float32)).astype(np.float64)
-        cases_over = cases[index].sum(axis=1, keepdims=True) - case_gaps[index] - under[0] - level[0]
-        wins[index] += case_gaps[index] * (under[1] + (level[1] + other_gaps[index]) / 2)
-        wins[index] += other_gaps[index] * (cases_over + level[0] / 2)
-        before = level.sum(axis=0)
-        after = before + case_gaps[index] + other_gaps[index]
-        ties[index] += after * (after**2 - 1) - before * (before**2 - 1)
+def _among_the_gaps(block: Block, gaps: Gaps, known_cases: NDArray, known_others: NDArray) -> tuple[NDArray, NDArray]:
+    """What the missing values add to the wins and the ties: in each set they are one tie, at its median."""
+    sets = block.sets
+    medians = gaps.medians.repeat(sets.cases.shape[1], axis=0)
+    counts = count_around(block.values, medians, *sets.sides.reshape(2, len(medians), -1))
+    case_balance, other_balance, off_median = counts.reshape(3, *known_cases.shape)
+    case_gaps, other_gaps = sets.cases @ gaps.counts, sets.others @ gaps.counts
+    wins = case_gaps * (known_others - other_balance + other_gaps) + other_gaps * (known_cases + case_balance)
+    before = known_cases + known_others - off_median
+    after = before + case_gaps + other_gaps
+    return wins / 2, after * (after**2 - 1) - before * (before**2 - 1)
 
 
 def _deviates(excess: NDArray, variance: NDArray) -> NDArray:

@@ -17,12 +17,13 @@ POLL_SECONDS = 0.3
 
 
 class Claims:
-    """This worker's claims on the units of a run that several share: one for each of its threads."""
+    """This worker's claims on the units of a run that several share. Each is kept until its unit is done."""
 
     def __init__(self, run: StoredRun, plan: analysis.Plan) -> None:
         self._run, self._plan, self._leases = run, plan, run.workspace.leases
         self._units = {unit.id: unit for unit in plan.all_units}
-        self._by_thread: dict[int, str] = {}
+        self._mine: set[str] = set()
+        self._changing = threading.Lock()
 
     def _name(self, unit_id: str) -> str:
         return f"unit-{self._run.id}-{unit_id}"
@@ -31,16 +32,18 @@ class Claims:
         return any(not self._leases.held(self._name(unit.id)) for unit in self._plan.missing())
 
     def claim(self, unit_id: str) -> bool:
-        if last := self._by_thread.pop(threading.get_ident(), None):
-            self._leases.release(last)
-        if not self._leases.take(self._name(unit_id)):
-            return False
-        self._by_thread[threading.get_ident()] = self._name(unit_id)
+        with self._changing:
+            for done in [mine for mine in self._mine if self._plan.is_done(self._units[mine])]:
+                self._mine.remove(done)
+                self._leases.release(self._name(done))
+            if unit_id not in self._mine and not self._leases.take(self._name(unit_id)):
+                return False
+            self._mine.add(unit_id)
         return not self._plan.is_done(self._units[unit_id])
 
     def close(self) -> None:
-        while self._by_thread:
-            self._leases.release(self._by_thread.popitem()[1])
+        while self._mine:
+            self._leases.release(self._name(self._mine.pop()))
 
 
 def lead_run(job: Job) -> None:

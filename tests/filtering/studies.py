@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from cpgdash.filtering import Design, FilterSettings, Source, find_candidates
+from cpgdash.filtering import Design, FilterSettings, Source, find_candidates, refuse_empty
 from cpgdash.filtering.evidence import weigh
 from cpgdash.filtering.funnel import Emptied
-from cpgdash.filtering.measure import Wanted, measure
+from cpgdash.filtering.measure import measure
+from cpgdash.filtering.meter import Wanted
 from cpgdash.training import unwatched
 
 
@@ -43,7 +44,7 @@ def filled(source, design, training):
 def measured(source, design, trainings, test, *, resamples=200):
     wanted = Wanted(test, resamples, spread=True, difference=True, scaled_cv=True)
     seeds = [np.random.SeedSequence(5)] * len(trainings)
-    return measure(source, design, trainings, wanted, seeds=seeds, threads=1, report=unwatched)
+    return measure(source, [design] * len(trainings), trainings, wanted, seeds=seeds, threads=1, report=unwatched)
 
 
 def p_values(statistics):
@@ -52,7 +53,9 @@ def p_values(statistics):
 
 
 def candidates(betas, design, *, masks=None, **settings):
-    return find_candidates(Source(betas, "m"), design, [everyone(design)], FilterSettings(**settings), masks=masks)[0]
+    found = find_candidates(Source(betas, "m"), design, [everyone(design)], FilterSettings(**settings), masks=masks)
+    refuse_empty(found)
+    return found[0]
 
 
 def rows_kept(betas, design, **settings):

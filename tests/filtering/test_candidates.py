@@ -11,7 +11,8 @@ from numpy.random import SeedSequence
 
 from cpgdash.errors import Cancelled
 from cpgdash.filtering import Design, FilterSettings, Source, find_candidates, fit_correction
-from cpgdash.filtering.settings import TEST_NAMES
+from cpgdash.filtering.choose import Choice
+from cpgdash.filtering.settings import BOOTSTRAP_TESTS, TEST_NAMES
 from cpgdash.simulation import simulate
 from tests.filtering.studies import awkward, candidates, everyone, measured, rows_kept, some_trainings
 
@@ -69,6 +70,32 @@ def test_other_sets_threads_and_batches_change_nothing(study, test, monkeypatch)
     assert plain(together) == plain(alone)
     assert shares == sorted(set(shares))
     assert shares[-1] == 1
+
+
+@pytest.mark.parametrize("test", TEST_NAMES)
+def test_sets_with_labels_of_their_own_share_a_pass(study, test):
+    design, settings = prepared(study, test)
+    source, trainings = Source(study.dataset.betas, "m"), some_trainings(design)
+    outcomes = [np.roll(design.outcome, shift) for shift in (3, 0, 10)]
+    alone = [
+        find_candidates(source, replace(design, outcome=outcome), [training], settings)[0]
+        for outcome, training in zip(outcomes, trainings, strict=True)
+    ]
+    assert plain(find_candidates(source, design, trainings, settings, outcomes=outcomes)) == plain(alone)
+
+
+@pytest.mark.parametrize("test", BOOTSTRAP_TESTS)
+@pytest.mark.parametrize("samples", [8, 60])  # with few, the cut lies higher than expected, and the pass is repeated
+@pytest.mark.parametrize("cut", [{"keep": "percent"}, {"top": 30}, {"keep": "p", "max_p": 0.05}])
+def test_giving_up_on_hopeless_cpgs_changes_no_candidate(test, samples, cut):
+    study = simulate(cpgs=1500, samples=samples, classes=2, signal="none", missing=0.01)
+    betas, design = study.dataset.betas, study.design()
+    settings = FilterSettings(test=test, drop_non_cg=False, resamples=400, **cut)
+    source, seeds = Source(betas, "m"), [SeedSequence(5)]
+    [in_full] = measured(source, design, [everyone(design)], test, resamples=400)
+    [found] = find_candidates(source, design, [everyone(design)], settings, seeds=seeds)
+    assert len(found.rows) > 3
+    assert found.rows.tolist() == Choice(in_full, settings, {}).candidates.rows.tolist()
 
 
 def test_planted_markers_lead_the_candidates():

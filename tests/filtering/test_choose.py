@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cpgdash.errors import InputError
-from cpgdash.filtering import Design, FilterSettings, Source, find_candidates
+from cpgdash.filtering import Design, FilterSettings, Source, find_candidates, refuse_empty
 from cpgdash.filtering.evidence import Evidence
 from tests.filtering.studies import awkward, candidates, everyone, measured, p_values, rows_kept
 
@@ -139,7 +139,9 @@ def test_the_advised_threshold_suits_every_training_set():
     trainings = [np.flatnonzero(design.subjects < count) for count in (20, 8, 4, 6)]
 
     def run(max_p):
-        return find_candidates(Source(betas, "m"), design, trainings, FilterSettings(keep="p", max_p=max_p))
+        found = find_candidates(Source(betas, "m"), design, trainings, FilterSettings(keep="p", max_p=max_p))
+        refuse_empty(found)
+        return found
 
     with pytest.raises(InputError, match=r"[23] of 4 came out empty") as caught:
         run(1e-11)

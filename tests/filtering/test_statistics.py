@@ -44,6 +44,16 @@ def test_two_groups(test, oracle, classes, reference, subjects):
         assert_allclose(p_values(found), expected, **CLOSE)
 
 
+def test_ranks_keep_their_digits_among_thousands_of_tied_samples():
+    betas, design = awkward(classes=2, subjects=5000, cpgs=7)
+    betas[:-1, design.columns] = np.random.default_rng(0).random((6, 10_000)).round(2) + 0 * betas[:-1, design.columns]
+    source, training = Source(betas, "m"), everyone(design)
+    [found] = measured(source, design, [training], "rank_sum")
+    [comparison] = design.comparisons(training)
+    expected = mann_whitney(*sides(filled(source, design, training)[:-1], design.outcome, comparison))
+    assert_allclose(p_values(found)[0], expected, rtol=2e-5)
+
+
 def signed_rank(differences):
     moved = differences[differences != 0]
     exact = len(moved) <= 50 and len(set(np.abs(moved))) == len(moved)
@@ -149,7 +159,7 @@ def test_bootstrap_p_counts_the_resamples_with_variance(test, subjects):
         errors = [np.nanvar(group, axis=-1, ddof=1) / (~np.isnan(group)).sum(axis=-1) for group in groups]
         return np.subtract.reduce([np.nanmean(group, axis=-1) for group in groups]), np.sqrt(sum(errors))
 
-    draws = [[np.repeat(np.arange(subjects), row) for row in resample_counts(subjects, 200, rng).T] for _ in groups]
+    draws = [[np.repeat(np.arange(subjects), row) for row in resample_counts(subjects, 200, rng)] for _ in groups]
     centred = [group - np.nanmean(group, axis=1, keepdims=True) for group in groups]
     means, errors = mean_and_error([group[:, drawn] for group, drawn in zip(centred, draws, strict=True)])
     observed = np.abs(np.divide(*mean_and_error(groups)))[:, None]

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -44,6 +46,9 @@ app.add_typer(users, name="user")
 
 
 def main() -> None:
+    # Collecting garbage during the imports, and again at exit, would take a third of a small command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments = ["serve", *arguments]

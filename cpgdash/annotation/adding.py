@@ -8,8 +8,10 @@ from cpgdash.annotation.gene_ontology import write_ontology
 from cpgdash.annotation.lookup import Annotation, Source, stored_path
 from cpgdash.annotation.manifests import read_manifest
 from cpgdash.annotation.obo_gaf import read_gaf, read_obo
+from cpgdash.annotation.reading import Report
 from cpgdash.annotation.tables import write_table
 from cpgdash.errors import counted
+from cpgdash.training import unwatched
 
 _ILLUMINA = "https://webdata.illumina.com/downloads/productfiles"
 DOWNLOADS = {
@@ -26,32 +28,41 @@ DOWNLOADS = {
 
 
 def add_manifest(
-    folder: str | Path, path: str | Path, *, name: str | None = None, build: str | None = None
+    folder: str | Path, path: str | Path, *, build: str | None = None, report: Report = unwatched
 ) -> Annotation:
-    """Put a manifest in use. `name` is what to call it, by default the file's name."""
+    """Put a manifest in use. `build` is for one that does not tell its own."""
     folder, path = Path(folder), Path(path)
-    name = name or path.name
-    probes = read_manifest(path, name, build)
-    builds = " and ".join(probes["build"].value_counts().index)
-    flanks = "with" if "sequence" in probes and probes["sequence"].notna().any() else "without"
-    detail = f"{counted(len(probes), 'probe')}, {builds}, {flanks} flanking sequence"
-    source = Source(id=_identify(path, extra=builds), kind="manifest", name=name, detail=detail)
+    manifest = read_manifest(path, build, _part(report, "Reading the manifest", 0, 0.6))
+    report(0.8, stage="Storing the probes")
+    builds = " and ".join(manifest.probes["build"].value_counts().index)
+    flanks = "with" if manifest.gives("sequence") else "without"
+    detail = f"{counted(len(manifest.probes), 'probe')}, {builds}, {flanks} flanking sequence"
+    columns = manifest.columns_in_words()
+    identifier = _identify(path, extra=builds + columns)
+    source = Source(id=identifier, kind="manifest", name=path.name, detail=detail, columns=columns)
     if not (stored := stored_path(folder, source)).exists():
-        write_table(stored, probes)
+        write_table(stored, manifest.probes)
+    report(1)
     return put_in_use(folder, source)
 
 
-def add_ontology(folder: str | Path, obo: str | Path, gaf: str | Path, *, name: str | None = None) -> Annotation:
+def add_ontology(folder: str | Path, obo: str | Path, gaf: str | Path, *, report: Report = unwatched) -> Annotation:
     """Put an OBO file and a GAF file, plain or gzipped, in place of the built-in Gene Ontology."""
     folder, obo, gaf = Path(folder), Path(obo), Path(gaf)
-    graph = read_obo(obo)
-    links, aliases = read_gaf(gaf, graph)
+    graph = read_obo(obo, _part(report, "Reading the terms", 0, 0.2))
+    links, aliases = read_gaf(gaf, graph, _part(report, "Reading their genes", 0.2, 0.7))
+    report(0.7, stage="Storing the ontology")
     sizes = f"{counted(len(graph.terms), 'term')}, {counted(links['gene'].nunique(), 'gene')}"
     detail = f"release {graph.release or 'not stated'}, {sizes}"
-    source = Source(id=_identify(obo, gaf), kind="ontology", name=name or f"{obo.name} with {gaf.name}", detail=detail)
+    source = Source(id=_identify(obo, gaf), kind="ontology", name=f"{obo.name} with {gaf.name}", detail=detail)
     if not (stored := stored_path(folder, source)).exists():
         write_ontology(stored, graph.terms, graph.edges, links, aliases)
+    report(1)
     return put_in_use(folder, source)
+
+
+def _part(report: Report, stage: str, start: float, end: float) -> Report:
+    return lambda share: report(start + share * (end - start), stage=stage)
 
 
 def _identify(*paths: Path, extra: str = "") -> str:

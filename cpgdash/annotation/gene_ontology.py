@@ -78,19 +78,21 @@ def write_ontology(
         "aliases": _pack(former),
         "alias_genes": genes.get_indexer([aliases[alias] for alias in former]).astype(np.int32),
     }
+    linked_genes, (linked_terms, in_links) = genes.get_indexer(links["gene"]), links["term"].factorize()
     for code in ASPECTS:
         own = terms[terms["aspect"] == code].drop_duplicates("term").sort_values("term")
         ids = pd.Index(own["term"])
         arrays[f"{code}_terms"], arrays[f"{code}_names"] = _pack(ids), _pack(own["name"])
         arrays[f"{code}_edges"] = _pairs(ids.get_indexer(edges["term"]), ids.get_indexer(edges["parent"]))
-        arrays[f"{code}_links"] = _pairs(genes.get_indexer(links["gene"]), ids.get_indexer(links["term"]))
+        arrays[f"{code}_links"] = _pairs(linked_genes, ids.get_indexer(in_links)[linked_terms])
     with storage.atomic_file(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
 
 def _pairs(first: NDArray, second: NDArray) -> NDArray:
-    pairs = np.stack([first, second]).astype(np.int32)
-    return np.ascontiguousarray(np.unique(pairs[:, (pairs >= 0).all(axis=0)], axis=1))
+    """The distinct pairs in which neither is -1, sorted, in two rows."""
+    known = (first >= 0) & (second >= 0)
+    return np.stack(np.divmod(np.unique(first[known].astype(np.int64) << 32 | second[known]), 1 << 32)).astype(np.int32)
 
 
 def _pack(texts: Iterable[str]) -> NDArray:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ class Source(TypedDict):
     kind: str
     name: str
     detail: str
+    columns: NotRequired[str]  # which of a manifest's columns were read, and which were not found
 
 
 def stored_path(folder: Path, source: Source) -> Path:

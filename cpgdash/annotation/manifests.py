@@ -1,29 +1,18 @@
 """Illumina's and the Zhou lab's manifests, as a table of probes."""
 
 import re
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from cpgdash import intake
 from cpgdash.annotation.lookup import SEX_CHROMOSOMES, Annotation
-from cpgdash.annotation.reading import lines
+from cpgdash.annotation.manifest_text import HEADERS, read_columns
+from cpgdash.annotation.reading import Report
 from cpgdash.errors import InputError, listed
-from cpgdash.intake.options import Limits
-from cpgdash.intake.probes import imported_id
+from cpgdash.intake.probes import identify
 
-# Each field's headers, the preferred one first.
-HEADERS = {
-    "probe": ("IlmnID", "Probe_ID", "probeID", "Name"),
-    "chromosome": ("CHR", "CpG_chrm"),
-    "position": ("MAPINFO",),
-    "start": ("CpG_beg",),
-    "build": ("Genome_Build", "GenomeBuild"),
-    "gene": ("UCSC_RefGene_Name", "genesUniq", "gene", "Symbol"),
-    "island": ("Relation_to_UCSC_CpG_Island", "CGIposition"),
-    "sequence": ("Forward_Sequence",),
-}
 BUILDS = {
     "hg18": r"hg18|(ncbi)?36",
     "hg19": r"hg19|(grch)?37",
@@ -31,61 +20,62 @@ BUILDS = {
     "mm10": "mm10",
     "mm39": "mm39",
 }
-LARGEST_GB = 1.5  # the EPIC manifests outgrow the limit meant for sample sheets
+OPTIONAL = {"gene": "genes", "island": "island relations", "sequence": "flanking sequences"}
+_RELATIONS = {"island": "island", "shore": "shore", "shelf": "shelf", "sea|^$": "open sea"}
 
 
-def read_manifest(path: Path, name: str, build: str | None = None) -> pd.DataFrame:
-    """A row per probe that maps. `build` is needed only if neither the file, its positions nor its name tell it."""
-    cells = _read_fields(path, name)
-    _refuse_cut_short(path, name, len(cells))
-    probes = _place(cells, name).assign(probe=cells["probe"].map(imported_id))
-    probes = probes.drop_duplicates("probe")
+@dataclass(frozen=True)
+class Manifest:
+    probes: pd.DataFrame  # a row for each that maps
+    headers: dict[str, str]  # of the fields that the file has
+
+    def gives(self, field: str) -> bool:
+        return field in self.probes and bool(self.probes[field].notna().any())
+
+    def _origin(self, field: str) -> str:
+        what = OPTIONAL[field]
+        if field not in self.headers:
+            return f"No {what}: it has no column such as '{HEADERS[field][0]}'."
+        if not self.gives(field):
+            return f"No {what}: the column '{self.headers[field]}' holds none."
+        return f"{what.capitalize()} are from '{self.headers[field]}'."
+
+    def columns_in_words(self) -> str:
+        """Which columns were read, and which were not found."""
+        place = [self.headers["chromosome"], self.headers.get("position") or self.headers["start"]]
+        first = f"Ids are from '{self.headers['probe']}', and positions from {listed(place)}."
+        return " ".join([first, *map(self._origin, OPTIONAL)])
+
+
+def read_manifest(path: Path, build: str | None, report: Report) -> Manifest:
+    """`build` is needed only if neither the file, its positions nor its name tell it."""
+    cells, headers = read_columns(path, report)
+    probes = _place(cells, path.name)
+    ids = identify(pd.Index(cells["probe"].loc[probes.index]), path.name)
+    probes = probes.iloc[ids.order[ids.starts[:-1]]].assign(probe=ids.names)  # the first of each one's replicates
     cells = cells.loc[probes.index]
-    probes["build"] = _builds(cells, probes, name, build)
+    probes["build"] = _builds(cells, probes, path.name, build)
     probes["sex"] = probes["chromosome"].isin(SEX_CHROMOSOMES)
-    if "gene" in cells:
-        probes["gene"] = cells["gene"].map({genes: _distinct(genes) for genes in cells["gene"].unique()})
-    if "island" in cells:
-        relation = cells["island"].replace("", "sea").str.lower().str.extract("(island|shore|shelf|sea)")[0]
-        probes["island"] = relation.replace("sea", "open sea")
+    if "gene" in cells and (cells["gene"] != "").any():
+        probes["gene"] = _each(cells["gene"], _distinct)
+    if "island" in cells and (cells["island"] != "").any():
+        probes["island"] = _each(cells["island"], _relation)
     if "sequence" in cells:
         sequence = cells["sequence"].str.upper()
         probes["sequence"] = sequence.where(sequence.str.fullmatch(r"[ACGTN]*\[[ACGT]{2}\][ACGTN]*"))
-    return probes
+    return Manifest(probes, headers)
 
 
-def _read_fields(path: Path, name: str) -> pd.DataFrame:
-    wanted = tuple(header for headers in HEADERS.values() for header in headers)
-    limits = Limits.from_environment()
-    limits = limits.model_copy(update={"max_whole_gb": max(limits.max_whole_gb, LARGEST_GB)})
-    table = intake.read_table(path, header_with=HEADERS["position"] + HEADERS["start"], columns=wanted, limits=limits)
-    present = {column.casefold(): column for column in table}
-    found = {
-        field: table[present[header.casefold()]]
-        for field, headers in HEADERS.items()
-        for header in reversed(headers)
-        if header.casefold() in present
-    }
-    if not ({"probe", "chromosome"} <= set(found) and {"position", "start"} & set(found)):
-        raise InputError(
-            f"{name} is not a manifest. Illumina's has the columns IlmnID, CHR and MAPINFO; the Zhou lab's has "
-            "Probe_ID, CpG_chrm and CpG_beg. Add one of those, as it was downloaded."
-        )
-    cells = pd.DataFrame(found).replace("NA", "")
-    return cells[cells["probe"] != ""]
-
-
-def _refuse_cut_short(path: Path, name: str, rows: int) -> None:
-    """Illumina counts the probes above the table, and ends the file with its controls."""
-    stated = re.search(r"Loci Count\W+(\d+)", "\n".join(islice(lines(path), 20)))
-    if stated and rows < int(stated[1]) and not any("[Controls]" in line for line in lines(path)):
-        raise InputError(f"{name} is cut short: it has {rows:,} of its {int(stated[1]):,} probes. Download it again.")
+def _each(cells: pd.Series, read: Callable[[str], str | None]) -> pd.Series:
+    """`cells.map(read)`, reading each distinct text once."""
+    codes, distinct = cells.factorize()
+    return pd.Series(pd.array(list(map(read, distinct.tolist())), dtype="str").take(codes), cells.index)
 
 
 def _place(cells: pd.DataFrame, name: str) -> pd.DataFrame:
     """Chromosome and 1-based position of the probes that map."""
     written = cells["position" if "position" in cells else "start"]
-    chromosome = cells["chromosome"].str.replace(r"^(?i:chr)|\.0$", "", regex=True).replace({"x": "X", "y": "Y"})
+    chromosome = _each(cells["chromosome"], _chromosome)
     # Digits only: Excel saves a number in a narrow column as 5.35E+07, which has lost the position.
     for field, texts, pattern in (
         ("position", written, r"(-1|[0-9]{1,9}(\.0+)?)?"),
@@ -96,11 +86,20 @@ def _place(cells: pd.DataFrame, name: str) -> pd.DataFrame:
                 f"{name} gives '{texts[faulty].iloc[0]}' as the {field} of {cells['probe'][faulty].iloc[0]}. "
                 "Add the manifest as it was downloaded."
             )
-    position = written.replace("", "-1").astype("float64").astype("int32") + ("position" not in cells)
+    position = written.replace("", "-1").astype("float64[pyarrow]").astype("int32") + ("position" not in cells)
     mapped = (position > 0) & ~chromosome.isin(["", "0", "*", "MULTI"])
     if not mapped.any():
         raise InputError(f"{name} gives no probe a position. Add the manifest as it was downloaded.")
     return pd.DataFrame({"chromosome": "chr" + chromosome, "position": position})[mapped]
+
+
+def _chromosome(text: str) -> str:
+    bare = re.sub(r"^(?i:chr)|\.0$", "", text)
+    return bare.upper() if bare.lower() in ("x", "y", "multi") else bare
+
+
+def _relation(text: str) -> str | None:
+    return next((relation for word, relation in _RELATIONS.items() if re.search(word, text, re.I)), None)
 
 
 def _build_named(text: str) -> str | None:
@@ -110,7 +109,7 @@ def _build_named(text: str) -> str | None:
 
 def _builds(cells: pd.DataFrame, probes: pd.DataFrame, name: str, given: str | None) -> pd.Series:
     written = cells["build"] if "build" in cells else pd.Series("", cells.index)
-    builds = written.map({text: _build_named(text) for text in written.unique()}).astype(object)
+    builds = _each(written, _build_named)
     if builds.notna().all():
         return builds
     return builds.fillna((_build_named(given) or given) if given else _guess_build(probes[builds.isna()], name))
@@ -125,10 +124,10 @@ def _guess_build(probes: pd.DataFrame, name: str) -> str:
     if build := next(filter(None, named), None):
         return build
     raise InputError(
-        f"{name} does not say which genome build its positions are on. "
-        f"Put the build in the file's name: one of {listed(BUILDS)}."
+        f"{name} does not say which genome build its positions are on. Name the build: one of {listed(BUILDS)}.",
+        setting="build",
     )
 
 
 def _distinct(genes: str) -> str:
-    return ";".join(dict.fromkeys(filter(None, map(str.strip, genes.split(";")))))
+    return ";".join(dict.fromkeys(filter(None, map(str.strip, re.split("[;,]", genes)))))

@@ -1,5 +1,6 @@
 """The Gene Ontology's own files: the terms (OBO) and the genes on them (GAF)."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,12 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from cpgdash.annotation.reading import lines
+from cpgdash.annotation.reading import Report, pieces
 from cpgdash.errors import InputError
 
 NAMESPACES = {"biological_process": "BP", "molecular_function": "MF", "cellular_component": "CC"}
 GAF_COLUMNS = 15  # in version 1; later versions add two
 SYMBOL, QUALIFIER, TERM, EVIDENCE, SYNONYMS = 2, 3, 4, 6, 10
+_TAG = re.compile(r"\n[ \t]*(\[|(?:data-version|id|alt_id|name|namespace|is_a|relationship|is_obsolete):)(.*)")
 
 
 @dataclass(frozen=True)
@@ -23,24 +25,23 @@ class Graph:
     current: dict[str, str]  # any id of a term, merged ones included -> its id
 
 
-def _stanzas(path: Path) -> Iterator[tuple[str, dict[str, list[str]]]]:
-    """The header and then each `[Kind]` block, with its tags' values."""
+def _stanzas(path: Path, report: Report) -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """The header and then each `[Kind]` block, with the values of the tags in use."""
     kind, tags = "", defaultdict[str, list[str]](list)
-    for line in map(str.strip, lines(path)):
-        if line.startswith("["):
-            yield kind, tags
-            kind, tags = line, defaultdict(list)
-        else:
-            tag, _, value = line.partition(":")
-            if value.strip():
-                tags[tag].append(value.strip())
+    for piece in pieces(path, report):
+        for tag, rest in _TAG.findall(f"\n{piece}"):
+            if tag == "[":
+                yield kind, tags
+                kind, tags = tag + rest.strip(), defaultdict(list)
+            elif value := rest.strip():
+                tags[tag[:-1]].append(value)
     yield kind, tags
 
 
-def read_obo(path: Path) -> Graph:
+def read_obo(path: Path, report: Report) -> Graph:
     release, terms, edges = "", [], []
     current: dict[str, str] = {}
-    for kind, tags in _stanzas(path):
+    for kind, tags in _stanzas(path, report):
         if not kind and tags["data-version"]:
             release = tags["data-version"][0].removeprefix("releases/")
         aspect = NAMESPACES.get("".join(tags["namespace"]))
@@ -63,11 +64,12 @@ def read_obo(path: Path) -> Graph:
     )
 
 
-def read_gaf(path: Path, graph: Graph) -> tuple[pd.DataFrame, dict[str, str]]:
+def read_gaf(path: Path, graph: Graph, report: Report) -> tuple[pd.DataFrame, dict[str, str]]:
     """Genes with their terms, without NOT and "no data" lines; and each synonym that means one gene only."""
-    links, meanings = set(), defaultdict(set)
-    for number, line in enumerate(lines(path), 1):
-        if line.startswith("!") or not line.strip():
+    links, synonyms = [], set()
+    lines = (line for piece in pieces(path, report) for line in piece[:-1].split("\n"))
+    for number, line in enumerate(lines, 1):
+        if not line or line[0] == "!" or line.isspace():
             continue
         cells = line.split("\t")
         if len(cells) < GAF_COLUMNS:
@@ -76,11 +78,17 @@ def read_gaf(path: Path, graph: Graph) -> tuple[pd.DataFrame, dict[str, str]]:
                 "columns. Add a whole GAF file, such as goa_human.gaf.gz."
             )
         gene, term = cells[SYMBOL].strip(), graph.current.get(cells[TERM].strip())
-        if gene and term and "NOT" not in cells[QUALIFIER].split("|") and cells[EVIDENCE] != "ND":
-            links.add((gene, term))
-        for synonym in filter(None, cells[SYNONYMS].split("|")):
-            meanings[synonym].add(gene)
+        if gene and term and "NOT" not in cells[QUALIFIER].upper() and cells[EVIDENCE].strip() != "ND":
+            links.append((gene, term))
+        synonyms.add((gene, cells[SYNONYMS]))
     if not links:
         raise InputError(f"{path.name} puts no gene on a term of this ontology. Add the OBO and GAF of one release.")
-    aliases = {synonym: genes.pop() for synonym, genes in meanings.items() if len(genes) == 1}
-    return pd.DataFrame(sorted(links), columns=["gene", "term"]), aliases
+    return pd.DataFrame(links, columns=["gene", "term"]), _aliases(synonyms)
+
+
+def _aliases(synonyms: set[tuple[str, str]]) -> dict[str, str]:
+    meanings = defaultdict(set)
+    for gene, names in synonyms:
+        for name in filter(None, names.strip().split("|")):
+            meanings[name].add(gene)
+    return {name: genes.pop() for name, genes in meanings.items() if len(genes) == 1}

@@ -1,15 +1,27 @@
 """The text of an annotation file, however it is packed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from cpgdash.errors import InputError
 from cpgdash.intake import text
 from cpgdash.intake.archives import opened
 from cpgdash.intake.options import Limits
+from cpgdash.intake.workbooks import worksheets
+
+Report = Callable[..., None]
 
 
-def lines(path: Path) -> Iterator[str]:
-    with opened(path, Limits.from_environment()) as members:
-        for member in members:
-            for chunk in text.chunks(member):
-                yield from map(text.decoded, chunk.splitlines())
+def pieces(path: Path, report: Report) -> Iterator[str]:
+    """Whole lines, a few megabytes at a time, that end in "\\n". A worksheet's cells are parted by tabs."""
+    limits = Limits.from_environment()
+    with opened(path, limits) as members:
+        for number, member in enumerate(members):
+            if number:
+                raise InputError(f"{path.name} holds several files. Unpack it, and add the one that you mean.")
+            if member.workbook:
+                yield "".join("\t".join(row) + "\n" for row in next(iter(worksheets(member, limits).values())))
+                continue
+            for piece in map(text.decoded, text.chunks(member)):
+                report(member.share())
+                yield (piece.replace("\r\n", "\n").replace("\r", "\n") if "\r" in piece else piece) + "\n"

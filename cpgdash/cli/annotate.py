@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from cpgdash.cli.progress import progress_bar
 from cpgdash.errors import InputError
 
 
 def annotate(
     folder: Annotated[Path, Argument(help="The folder to give to 'run --annotation'.")],
     manifest: Annotated[Path | None, Option(metavar="FILE", help="An Illumina or Zhou lab manifest.")] = None,
+    build: Annotated[str | None, Option(metavar="NAME", help="Its genome build, if it does not say.")] = None,
     obo: Annotated[Path | None, Option(metavar="FILE", help="The Gene Ontology's terms.")] = None,
     gaf: Annotated[Path | None, Option(metavar="FILE", help="The genes on those terms.")] = None,
     remove: Annotated[str | None, Option(metavar="ID", help="Stop using an added file in new runs.")] = None,
@@ -23,9 +25,17 @@ def annotate(
         raise InputError("An ontology needs both its terms and its genes. Give --obo and --gaf together.")
     if remove:
         annotation.remove(folder, remove)
-    if manifest:
-        annotation.add_manifest(folder, manifest)
-    if obo and gaf:
-        annotation.add_ontology(folder, obo, gaf)
-    lines = [f"{source['id']}  {source['name']}: {source['detail']}" for source in annotation.load(folder).sources]
-    typer.echo("\n".join(lines) or "Nothing was added to this folder: runs use the built-in annotation.")
+    with progress_bar() as show:
+
+        def report(share: float, stage: str = "Done") -> None:
+            show(stage, share)
+
+        if manifest:
+            annotation.add_manifest(folder, manifest, build=build, report=report)
+        if obo and gaf:
+            annotation.add_ontology(folder, obo, gaf, report=report)
+    sources = annotation.load(folder).sources
+    for source in sources:
+        typer.echo(f"{source['id']}  {source['name']}: {source['detail']}. {source.get('columns', '')}".strip())
+    if not sources:
+        typer.echo("Nothing was added to this folder: runs use the built-in annotation.")

@@ -40,6 +40,38 @@ def test_a_zipped_or_resaved_manifest_reads_the_same(tmp_path):
         pd.testing.assert_frame_equal(annotation.add_manifest(tmp_path / path.stem, path).describe(PROBES), expected)
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Ilmn ID,name,forward sequence,GENOME BUILD,Chr,Map Info,ucsc refgene name,Relation.to.UCSC.CpG.Island",
+        "ID,x,Forward-Sequence,build,chromosome,pos,Gene symbol,Relation_to_Island",
+    ],
+)
+def test_reworded_headers_lose_no_column(tmp_path, header):
+    expected = added(tmp_path, ILLUMINA).describe(PROBES)
+    reworded = write(tmp_path, "reworded.csv", ILLUMINA.replace(ILLUMINA.splitlines()[4], header))
+    known = annotation.add_manifest(tmp_path / "other", reworded)
+    pd.testing.assert_frame_equal(known.describe(PROBES), expected)
+    assert f"Genes are from '{header.split(',')[6]}'" in known.sources[0]["columns"]
+
+
+def test_a_column_that_is_lacking_or_holds_something_else_is_named(tmp_path):
+    known = added(tmp_path, ILLUMINA.replace("UCSC_RefGene_Name", "Locus").replace("[CG]", "CG"))
+    assert "No genes: it has no column such as 'UCSC_RefGene_Name'" in known.sources[0]["columns"]
+    assert "No flanking sequences: the column 'Forward_Sequence' holds none" in known.sources[0]["columns"]
+
+
+def test_a_file_of_many_pieces_and_uneven_rows_is_read_whole_with_progress(tmp_path, monkeypatch):
+    monkeypatch.setattr("cpgdash.intake.text.CHUNK", 300)
+    rows = [f"cg9{number:07},37,1,{number + 1}" + ("", ",A", ",A,,")[number % 3] for number in range(100)]
+    text, shares = "\n".join(["IlmnID,Genome_Build,CHR,MAPINFO,gene", *rows, "[Controls]", "1,a,b,c,d"]), []
+    known = added(tmp_path, text, report=lambda share, **_: shares.append(share))
+    described = known.describe([row[:10] for row in rows])
+    assert list(described["position"]) == list(range(1, 101))
+    assert list(described["gene"][:4]) == ["", "A", "A", ""]
+    assert len(set(shares)) > 5 and shares == sorted(shares) and shares[-1] == 1
+
+
 @pytest.mark.parametrize("header", ["Probe_ID", "probeID"])
 def test_zhou_manifest_counts_from_zero_and_drops_replicate_suffixes(tmp_path, header):
     path = tmp_path / "EPICv2.hg38.manifest.tsv.gz"
@@ -74,6 +106,8 @@ def test_the_newest_manifest_wins_and_older_ones_fill_its_gaps(tmp_path):
         (ILLUMINA[: ILLUMINA.index("3001") + 2], "cut short: it has 3 of its 4"),
         (ILLUMINA.replace(",X,", ",X or Y,"), "as the chromosome of cg90000002"),
         (ILLUMINA.replace(",37,X", ",n/a,X"), "which genome build"),
+        (ILLUMINA.replace("CCC", '"CCC'), "quote is never closed"),
+        (ILLUMINA.replace("CCC", "C,C"), "has 9 cells, but the header has 8"),
         ("IlmnID,CHR,MAPINFO\ncg1,0,0\n", "no probe a position"),
     ],
 )

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Callable, Iterator
 
+from cpgdash.jobs.annotating import add_annotation
 from cpgdash.jobs.importing import import_dataset
 from cpgdash.jobs.job import Job
 from cpgdash.jobs.processes import become_child
 from cpgdash.jobs.running import help_runs, lead_run
-from cpgdash.workspace import Config, StoredDataset, StoredRun, Work, Workspace
+from cpgdash.workspace import Addition, Config, StoredDataset, StoredRun, Work, Workspace
 from cpgdash.workspace.faults import explain
 from cpgdash.workspace.queue import holder
 
@@ -15,6 +16,7 @@ from cpgdash.workspace.queue import holder
 WORK: dict[str, tuple[type[Work], Callable[[Job], None]]] = {
     StoredDataset.kind: (StoredDataset, import_dataset),
     StoredRun.kind: (StoredRun, lead_run),
+    Addition.kind: (Addition, add_annotation),
 }
 
 

@@ -2,6 +2,7 @@
 
 from cpgdash.workspace.access import Access
 from cpgdash.workspace.accounts import LOCAL_USER, User
+from cpgdash.workspace.additions import Addition
 from cpgdash.workspace.config import Config, load_config
 from cpgdash.workspace.datasets import StoredDataset
 from cpgdash.workspace.demos import DEMOS
@@ -16,6 +17,7 @@ __all__ = [
     "DEMOS",
     "LOCAL_USER",
     "Access",
+    "Addition",
     "Config",
     "Item",
     "NotAllowed",

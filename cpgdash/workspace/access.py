@@ -13,6 +13,7 @@ from cpgdash.errors import InputError
 from cpgdash.settings import Settings, resolve
 from cpgdash.storage import write_bytes
 from cpgdash.workspace.accounts import User
+from cpgdash.workspace.additions import Addition
 from cpgdash.workspace.datasets import StoredDataset
 from cpgdash.workspace.demos import DEMOS
 from cpgdash.workspace.disk import require_room, size_in_words
@@ -23,7 +24,7 @@ from cpgdash.workspace.runs import StoredRun, inputs_of
 from cpgdash.workspace.uploads import Uploads, safe_name
 
 Kind = TypeVar("Kind", bound=Item)
-KINDS: dict[str, type[Item]] = {kind.kind: kind for kind in (StoredDataset, StoredRun, SavedPanel)}
+KINDS: dict[str, type[Item]] = {kind.kind: kind for kind in (StoredDataset, StoredRun, SavedPanel, Addition)}
 
 
 class Access:
@@ -101,6 +102,25 @@ class Access:
             raise NotAllowed("The whole lab shares the annotation, so only an administrator can change it.")
         return self._workspace.annotation_folder
 
+    def additions(self) -> list[Addition]:
+        """Those that are under way, or have stopped short."""
+        return [addition for addition in self._all(Addition) if addition.state != "finished"]
+
+    def add_annotation(self, files: Sequence[str]) -> Addition:
+        """Queue a manifest, or an OBO and a GAF file, by their upload tokens."""
+        self.annotation_folder()
+        self._workspace.require_queue_room(Addition.kind)
+        for earlier in self._all(Addition):
+            if earlier.state == "finished" and earlier.editable:
+                earlier.erase()
+        name = " with ".join(self.uploads.path(token).name for token in files)
+        with Addition.creating(self._workspace, self.user.name, name, build=None) as (addition, scratch):
+            addition.record["files"] = [self.uploads.keep(token, scratch) for token in files]
+        addition.enqueue()
+        for token in files:
+            self.uploads.discard(token)
+        return addition
+
     def _new_dataset(self, name: str, matrix: Sequence[str], sheet: str | None, **record: Any) -> StoredDataset:
         self._workspace.require_queue_room(StoredDataset.kind)
         record |= {"reading": None, "wanted": 1, "sheet_problem": None, "sealed": [], "openings": []}
@@ -133,11 +153,17 @@ class Access:
             require_room(config.home, config.reserve_mb, 13 * wanted.cpgs * wanted.samples, "This simulation")
         return self._new_dataset(DEMOS[demo].name, [], None, options={}, demo=demo, recipe=dict(recipe or {}))
 
-    def run_demo(self, demo: str) -> StoredRun:
-        """Queue a demo's import, unless this person has it already, and a run that waits for it."""
+    def demo(self, demo: str) -> StoredDataset:
+        """This person's copy of a demo. Its import is queued if they have none."""
         own = (found for found in self.datasets() if found.demo == demo and found.editable)
-        dataset = next((found for found in own if found.ready or found.pending), None) or self.add_demo(demo)
-        return self.add_run(dataset, resolve(DEMOS[demo].settings), name=DEMOS[demo].run_name)
+        return next((found for found in own if found.ready or found.pending), None) or self.add_demo(demo)
+
+    def run_demo(self, demo: str) -> StoredRun:
+        """A demo's run, queued unless this person has it: the same again would count as one more try."""
+        dataset, wanted = self.demo(demo), resolve(DEMOS[demo].settings)
+        own = (run for run in self.runs(dataset=dataset.id) if run.editable and run.settings == wanted)
+        found = next((run for run in own if run.has_result or run.pending), None)
+        return found or self.add_run(dataset, wanted, name=DEMOS[demo].run_name)
 
     def draft(self, dataset: StoredDataset, settings: Settings) -> analysis.Draft:
         """The run as it would be launched, without the sealed samples. Nothing is written."""

@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from cpgdash import intake
 from cpgdash.errors import InputError, listed
-from cpgdash.storage import atomic_file
-from cpgdash.workspace.uploads import ON_SERVER, server_file
+from cpgdash.storage import atomic_file, read_json, write_json
+from cpgdash.workspace.uploads import kept_file
 from cpgdash.workspace.work import Work
 
 # The import options that settle which samples there are. Read another way, a sealed sample could pass for an open one.
@@ -80,8 +80,7 @@ class StoredDataset(Work):
 
     def original(self, kept: str) -> Path:
         """One of the record's `matrix_files`, or its `sheet_file`."""
-        on_server = kept.startswith(ON_SERVER)
-        return server_file(self.workspace.config, kept.removeprefix(ON_SERVER)) if on_server else self.folder / kept
+        return kept_file(self.workspace.config, self.folder, kept)
 
     def read_again(self, options: intake.ImportOptions) -> None:
         """Queue a new reading of the kept files."""
@@ -141,6 +140,27 @@ class StoredDataset(Work):
     def sealable(self) -> bool:
         """Samples that a run has seen can no longer stand for new patients."""
         return not any((self.folder / "tried").glob("*"))
+
+    def note_shown(self, where: str) -> None:
+        """Note for good that the open samples' values are being shown, since any of them might yet be sealed."""
+        if self.sealable:
+            digest = hashlib.sha256(repr((where, self.sealed)).encode()).hexdigest()
+            write_json(self.folder / "shown" / f"{digest[:20]}.json", {"where": where, "hidden": self.sealed})
+
+    def shown_in(self, sample_ids: Collection[str]) -> str:
+        """Where any of these samples has been shown, in words; empty if nowhere."""
+        looks = map(read_json, (self.folder / "shown").glob("*.json"))
+        return " and ".join(sorted({look["where"] for look in looks if set(sample_ids) - set(look["hidden"])}))
+
+    @property
+    def seal_caveat(self) -> str | None:
+        """To be said wherever the hold-out is called unseen."""
+        if not (where := self.shown_in(self.sealed)):
+            return None
+        return (
+            f"Sealed samples were shown in {where} before they were sealed. No run has used them, but what was seen "
+            "may have guided the choice of settings."
+        )
 
     def unsealed_columns(self) -> NDArray[np.intp]:
         """The matrix columns that a plot or a preview may see."""

@@ -10,10 +10,10 @@ from cpgdash.workspace.accounts import Accounts
 from cpgdash.workspace.config import Config
 from cpgdash.workspace.disk import spare_bytes
 from cpgdash.workspace.leases import FileLeases, Leases, RedisLeases
-from cpgdash.workspace.queue import Queue, holder
+from cpgdash.workspace.queue import Queue, holder, job_lease
 
 MARKER = "workspace.json"
-FOLDERS = ("annotation", "datasets", "panels", "private", "queue", "runs", "uploads")
+FOLDERS = ("additions", "annotation", "datasets", "panels", "private", "queue", "runs", "uploads")
 WORKER_ALIVE = "worker"  # a lease that counts as held while any worker answers
 
 
@@ -68,7 +68,7 @@ class Workspace:
     def waiting(self, kind: str) -> list[str]:
         """The ids of the queued items that no job has in hand, next first."""
         wanted = map(holder, self.queue(kind).tickets())
-        return [item_id for item_id in wanted if not self.leases.held(f"job-{item_id}")]
+        return [item_id for item_id in wanted if not self.leases.held(job_lease(item_id))]
 
     def require_queue_room(self, kind: str, count: int = 1) -> None:
         waiting = len(self.waiting(kind))

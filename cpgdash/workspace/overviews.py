@@ -19,6 +19,7 @@ def overview(dataset: StoredDataset) -> Overview | float:
     path, threads = dataset.cache_path("survey.npz", any_sheet=True), thread_count(dataset.workspace.config.threads)
 
     def make(report: Report) -> None:
+        dataset.note_shown("the dataset's plots")
         survey(dataset.open().betas, dataset.unsealed_columns(), threads=threads, report=report).save(path)
 
     share = _SURVEYS.share_made(path, make)

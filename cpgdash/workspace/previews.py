@@ -23,7 +23,8 @@ def _path(dataset: StoredDataset, draft: Draft) -> Path:
     return dataset.cache_path(NAME, design, way, draft.annotation.record())
 
 
-def _measure(draft: Draft, path: Path, threads: int, report: Report) -> None:
+def _measure(dataset: StoredDataset, draft: Draft, path: Path, report: Report) -> None:
+    dataset.note_shown("the filter's preview")
     filtering.measure_preview(
         draft.source,
         draft.study.design,
@@ -31,7 +32,7 @@ def _measure(draft: Draft, path: Path, threads: int, report: Report) -> None:
         draft.settings.filter,
         probes=draft.dataset.probes,
         annotation=draft.annotation,
-        threads=threads,
+        threads=thread_count(dataset.workspace.config.threads),
         report=report,
     ).save(path)
     with suppress(FileNotFoundError):  # another measurement is clearing up too
@@ -46,6 +47,6 @@ def _loaded(path: Path) -> filtering.Preview:
 
 def preview(dataset: StoredDataset, draft: Draft) -> filtering.Preview | float:
     """The preview, or the share of it that is measured. It is measured for as long as somebody keeps asking."""
-    path, threads = _path(dataset, draft), thread_count(dataset.workspace.config.threads)
-    share = _MEASURING.share_made(path, partial(_measure, draft, path, threads))
+    path = _path(dataset, draft)
+    share = _MEASURING.share_made(path, partial(_measure, dataset, draft, path))
     return _loaded(path) if share is None else share

@@ -36,5 +36,10 @@ class Queue:
             (self._folder / ticket).unlink(missing_ok=True)
 
 
+def job_lease(item_id: str) -> str:
+    """The lease that a job holds while it works on the item."""
+    return f"job-{item_id}"
+
+
 def holder(ticket: str) -> str:
     return ticket.partition("-")[2]

@@ -2,12 +2,14 @@
 
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from cpgdash.storage import PARTIAL
 from cpgdash.workspace.access import KINDS
 from cpgdash.workspace.home import Workspace
 from cpgdash.workspace.items import ID, RECORD
+from cpgdash.workspace.queue import job_lease
 from cpgdash.workspace.uploads import clear_abandoned
 
 SCRATCH_SECONDS = 600  # no write outside a job takes this long
@@ -33,15 +35,22 @@ def _trim_cache(folder: Path) -> None:
             remove(file)
 
 
+def _sweep_item(home: Workspace, folder: Path) -> None:
+    if folder.name.endswith(PARTIAL) or not (folder / RECORD).exists():
+        if (ID.fullmatch(folder.name) or folder.name.endswith(PARTIAL)) and _stale(folder):
+            remove(folder)
+        return
+    _trim_cache(folder / "cache")
+    scratch = [path for path in folder.rglob(f".*{PARTIAL}") if _stale(path)]
+    if scratch and not home.leases.held(job_lease(folder.name)):
+        for path in scratch:
+            remove(path)
+
+
 def sweep(home: Workspace) -> None:
-    clear_abandoned(home.home)
+    """Files come and go meanwhile. What is passed over for that waits for the next sweep."""
+    with suppress(FileNotFoundError):
+        clear_abandoned(home.home)
     for folder in (folder for kind in KINDS for folder in (home.home / kind).glob("*")):
-        if folder.name.endswith(PARTIAL) or not (folder / RECORD).exists():
-            if (ID.fullmatch(folder.name) or folder.name.endswith(PARTIAL)) and _stale(folder):
-                remove(folder)
-            continue
-        _trim_cache(folder / "cache")
-        scratch = [path for path in folder.rglob(f".*{PARTIAL}") if _stale(path)]
-        if scratch and not home.leases.held(f"job-{folder.name}"):
-            for path in scratch:
-                remove(path)
+        with suppress(FileNotFoundError):
+            _sweep_item(home, folder)

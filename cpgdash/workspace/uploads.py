@@ -100,7 +100,7 @@ class Uploads:
     def path(self, token: str) -> Path:
         """Where the file is that an upload box named: a whole upload, or a file of the import folder."""
         if token.startswith(ON_SERVER):
-            return server_file(self._config, token.removeprefix(ON_SERVER))
+            return _server_file(self._config, token.removeprefix(ON_SERVER))
         upload = self.get(token)
         if upload.received < upload.size:
             raise InputError(f"'{upload.path.name}' has not arrived whole. Choose it again, and it will carry on.")
@@ -117,7 +117,7 @@ class Uploads:
         return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if _inside(folder, path))
 
     def keep(self, token: str, folder: Path) -> str:
-        """Give `folder` the file, and return how a dataset's record names it. The upload stays until discarded."""
+        """Give `folder` the file, and return how its record names it. The upload stays until discarded."""
         source = self.path(token)
         if token.startswith(ON_SERVER):
             return token
@@ -148,7 +148,12 @@ def _inside(folder: Path, path: Path) -> bool:
     return path.resolve().is_relative_to(folder) and path.is_file()
 
 
-def server_file(config: Config, name: str) -> Path:
+def kept_file(config: Config, folder: Path, kept: str) -> Path:
+    """Where the file is that `Uploads.keep` gave to `folder`."""
+    return _server_file(config, kept.removeprefix(ON_SERVER)) if kept.startswith(ON_SERVER) else folder / kept
+
+
+def _server_file(config: Config, name: str) -> Path:
     """A file of the import folder. Neither `..` nor a symbolic link leads out of it."""
     folder = config.import_folder
     if folder is None or "\0" in name or Path(name).anchor or not _inside(folder, folder / name):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from cpgdash.errors import InputError
 from cpgdash.storage import read_json, write_json
 from cpgdash.workspace.items import Item
-from cpgdash.workspace.queue import Queue
+from cpgdash.workspace.queue import Queue, job_lease
 
 State = Literal["queued", "running", "interrupted", "cancelled", "failed", "question", "finished"]
 PENDING = ("queued", "running", "interrupted")
@@ -36,7 +36,7 @@ class Work(Item):
 
     @property
     def lease(self) -> str:
-        return f"job-{self.id}"
+        return job_lease(self.id)
 
     def read_status(self) -> Status:
         try:

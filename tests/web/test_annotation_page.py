@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from cpgdash import annotation
-from tests.annotation.files import ILLUMINA, gaf, obo, write
+from tests.annotation.files import ILLUMINA, ZHOU, gaf, obo, write
 from tests.web.browsing import assert_accessible, drop, screenshots, visit
 from tests.web.client import PASSWORD, Client, spelled
 from tests.web.datasets import small_matrix
@@ -22,7 +22,13 @@ def test_a_manifest_and_an_ontology_are_added_and_removed(page, server, tmp_path
     added = page.locator("#annotation-added")
     drop(page, "annotation-manifest", write(tmp_path, "notes.csv", "one,two\n1,2\n"))
     page.get_by_role("button", name="Add manifest").click()
-    expect(page.locator("#annotation-manifest-problem")).to_contain_text("notes.csv")
+    expect(page.get_by_role("alert").filter(has_text="notes.csv is not a manifest")).to_be_visible()
+    page.get_by_role("button", name="Discard").click()
+    expect(page.locator(".annotation-under-way")).to_have_count(0)
+    drop(page, "annotation-manifest", write(tmp_path, "zhou.tsv", ZHOU))
+    page.get_by_role("button", name="Add manifest").click()
+    page.get_by_role("button", name="hg38").click()
+    expect(added).to_contain_text(re.compile("2 probes, hg38.*No island relations"))
     drop(page, "annotation-manifest", write(tmp_path, "array.csv", ILLUMINA))
     page.get_by_role("button", name="Add manifest").click()
     expect(added).to_contain_text("3 probes, hg19, with flanking sequence")
@@ -34,9 +40,9 @@ def test_a_manifest_and_an_ontology_are_added_and_removed(page, server, tmp_path
     assert_accessible(page)
     screenshots(page, "annotation")
     visit(page, dataset.path)
-    expect(page.locator("#dataset-annotated")).to_have_text("7.5%")
+    expect(page.locator("#dataset-annotated")).to_have_text("10.0%")
     visit(page, "/annotation")
-    for name in ("array.csv", "go.obo with go.gaf"):
+    for name in ("zhou.tsv", "array.csv", "go.obo with go.gaf"):
         page.get_by_role("button", name=f"Remove {name}").click()
         expect(added).not_to_contain_text(name)
     assert not server.access().annotation().sources

@@ -19,6 +19,7 @@ def test_a_hold_out_is_sealed_on_adding_and_no_plot_shows_it(page, server):
     ids, sealed = list(dataset.open().samples.index), latest(dataset).sealed
     left = [name for name in ids if name not in sealed]
     assert len(sealed) == 24
+    expect(page.locator("#dataset-sealed")).not_to_contain_text("were shown")
     open_tab(page, "Overview")
     assert sum(traces(page, "classes")[0]["x"]) == len(left)
     for key in ("densities", "pca", "forest"):
@@ -42,7 +43,10 @@ def test_a_hold_out_is_sealed_on_adding_and_no_plot_shows_it(page, server):
 def test_one_group_is_sealed_out_of_the_preview_until_the_seal_is_removed(page, server):
     dataset = imported(server.home, *server.files)
     samples = dataset.open().samples
-    visit(page, dataset.path + "?tab=hold-out")
+    visit(page, dataset.path)
+    traces(page, "pca")
+    open_tab(page, "Sealed hold-out")
+    expect(page.get_by_text("already been shown in the dataset's plots")).to_be_visible()
     page.get_by_label("One group").check()
     page.get_by_role("button", name="Seal these samples").click()
     expect(page.locator("#dataset-seal-problem")).to_contain_text("Choose a column")
@@ -51,6 +55,7 @@ def test_one_group_is_sealed_out_of_the_preview_until_the_seal_is_removed(page, 
     pick(page, "Values to seal", f"{chip['chip'].iloc[0]} ({len(chip)})")
     page.get_by_role("button", name="Seal these samples").click()
     expect(page.locator("#dataset-openings")).to_contain_text("never been opened")
+    expect(page.locator("#dataset-sealed")).to_contain_text("before they were sealed")
     assert set(latest(dataset).sealed) == set(samples.index[samples["pair"].isin(set(chip["pair"]) - {""})])
     open_tab(page, "Import report")
     shown = samples.index.difference(latest(dataset).sealed, sort=False)[:6]

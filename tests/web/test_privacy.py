@@ -108,11 +108,10 @@ def callback_requests(owner, views, ids):
 
 
 def on_disk(lab):
-    """Every file of the owner's, apart from caches and the tally of everyone's runs."""
+    """Every file of the owner's, apart from caches and the tallies of everyone's runs and looks."""
     ids = [item for items in lab.ids.values() for item in items]
-    files = (
-        path for path in lab.folder.rglob("*") if path.is_file() and not {"cache", "private", "tried"} & set(path.parts)
-    )
+    shared = {"cache", "private", "tried", "shown"}
+    files = (path for path in lab.folder.rglob("*") if path.is_file() and not shared & set(path.parts))
     return {path: path.stat().st_mtime_ns for path in files if any(item in str(path) for item in ids)}
 
 

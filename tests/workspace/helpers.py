@@ -3,7 +3,7 @@
 import io
 import time
 
-from cpgdash.jobs.working import do_next
+from cpgdash.jobs.working import WORK, do_next
 from cpgdash.settings import resolve
 from cpgdash.simulation import Recipe, write_study
 from cpgdash.workspace import LOCAL_USER, Access, Config, Workspace
@@ -12,12 +12,12 @@ QUICK = {"study.target": "group", "validation.repeats": 1, "validation.folds": 3
 
 
 def open_home(folder, **config):
-    return Workspace(Config(home=folder, warm_up=False, **config))
+    return Workspace(Config(**{"home": folder, "warm_up": False} | config))
 
 
 def work_off(home):
-    """Do every queued import, then every queued run."""
-    for kind in ("datasets", "runs"):
+    """Do everything that is queued, imports before runs."""
+    for kind in WORK:
         while do_next(home, kind):
             pass
 

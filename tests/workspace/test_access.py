@@ -41,6 +41,7 @@ def test_a_colleague_cannot_change_what_is_shared(owner, colleague):
         lambda: colleague.save_panel(run, "mine", summary={}, files={}),
         panel.revoke,
         colleague.annotation_folder,
+        lambda: colleague.add_annotation([]),
     ]
     for change in changes:
         with pytest.raises(NotAllowed):

@@ -78,10 +78,10 @@ def test_permutations_extend_a_run_whose_result_stays_readable(home, owner):
     assert latest(run).result().summary["permutation_p"] == pytest.approx(1 / 4)
 
 
-def test_a_demo_is_imported_once_and_run_each_time(tmp_path):
+def test_a_demo_is_imported_and_run_once(tmp_path):
     access = Access(open_home(tmp_path), LOCAL_USER)
     run = access.run_demo("glioma")
-    access.run_demo("glioma").cancel()
+    assert access.run_demo("glioma").id == run.id
     work_off(run.workspace)
     assert [dataset.demo for dataset in access.datasets()] == ["glioma"]
     assert latest(run).result().score["estimate"] > 0.9

@@ -1,9 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from cpgdash import analysis, filtering
 from cpgdash.settings import resolve
-from cpgdash.workspace import previews, reviews
+from cpgdash.workspace import overviews, previews, reviews
 from tests.studies import changed, made, write_files
 from tests.workspace.helpers import imported, open_home, wait_for
 
@@ -51,6 +53,20 @@ def test_it_sees_no_sealed_or_held_out_sample(source, tmp_path):
     other.seal(sealed)
     np.testing.assert_array_equal(viewed(one, values).volcano.log_p, viewed(other, values).volcano.log_p)
     assert not np.array_equal(viewed(one).volcano.log_p, viewed(other).volcano.log_p)
+
+
+def test_a_seal_owns_up_to_samples_that_were_shown_before_it(source, tmp_path):
+    dataset, ids = stored(tmp_path, source), source.samples.index
+    dataset.seal(ids[:6])
+    viewed(dataset)
+    assert dataset.seal_caveat is None
+    dataset.seal(ids[:7])
+    assert "shown in the filter's preview before" in dataset.seal_caveat
+    dataset.seal([])
+    wait_for(lambda: not isinstance(overviews.overview(dataset), float))
+    shutil.rmtree(dataset.folder / "cache")
+    dataset.seal(ids[:6])
+    assert "shown in the dataset's plots before" in dataset.seal_caveat
 
 
 def test_a_threshold_moves_without_a_new_draft_or_measurement(source, tmp_path, monkeypatch):

@@ -81,6 +81,14 @@ def alert(
     return dmc.Alert(message, title=title, color=colour, icon=icon(picture, size=20), styles=styles)
 
 
+def bar(share: float, label: str, *, moving: bool = True, colour: str = "indigo", **props: Any) -> Component:
+    """A progress bar. `label` is read out in its place."""
+    named: dict[str, Any] = {"aria-label": label}
+    return dmc.ProgressRoot(
+        dmc.ProgressSection(value=round(100 * share, 1), color=colour, animated=moving, **named), **props
+    )
+
+
 def stat(value: Any, label: str) -> Component:
     return html.Div([html.Div(value, className="stat-value"), dmc.Text(label, c="dimmed", size="sm")])
 

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from cpgdash.figures.live import live_curve
 from cpgdash.jobs.working import busy_slots
-from cpgdash.web.components.basics import alert, card
+from cpgdash.web.components.basics import alert, bar, card
 from cpgdash.web.components.controls import action_button, part_id
 from cpgdash.web.components.graph import graph
 from cpgdash.web.components.words import duration, without_keys
@@ -32,7 +32,7 @@ _IMPORT_WORDS = {"running": "Importing", "finished": "Ready"}
 
 def state_badge(item: Work) -> Component:
     label, colour = _STATES[item.state]
-    words = _IMPORT_WORDS.get(item.state, label) if item.kind == "datasets" else label
+    words = label if item.kind == "runs" else _IMPORT_WORDS.get(item.state, label)
     return dmc.Badge(words, color=colour, styles={"label": {"overflow": "visible"}})
 
 
@@ -50,18 +50,24 @@ def _why_waiting(item: Work) -> str:
     return "Starting" if place is None or place <= free else f"Number {place} in the queue"
 
 
-def doing(item: Work) -> str:
+def _doing(item: Work) -> str:
     """What a pending item is at, in a few words."""
     return item.status.progress.get("stage", "Starting") if item.state == "running" else _why_waiting(item)
 
 
-def progress_bar(item: Work, *, size: str = "lg") -> Component:
+def _bar(item: Work, size: str) -> Component:
     share, running = item.status.progress.get("share", 0), item.state == "running"
-    named: dict[str, Any] = {"aria-label": "Progress"}
-    section = dmc.ProgressSection(
-        value=round(100 * share, 1), color="indigo" if running else "gray", animated=running, **named
-    )
-    return dmc.ProgressRoot(section, size=size, transitionDuration=POLL_MS)
+    colour = "indigo" if running else "gray"
+    return bar(share, "Progress", moving=running, colour=colour, size=size, transitionDuration=POLL_MS)
+
+
+def brief_progress(item: Work) -> Component:
+    """For a row of a list."""
+    return dmc.Stack([_bar(item, "sm"), dmc.Text(_doing(item), size="xs", c="dimmed")], gap=4, maw=260)
+
+
+def brief_error(item: Work) -> Component:
+    return dmc.Text(without_keys(item.status.error), size="xs", c="dimmed", lineClamp=2, maw=380)
 
 
 def _live(item: Work) -> Component:
@@ -72,9 +78,9 @@ def _live(item: Work) -> Component:
         f"{progress['done']:,} of {progress['total']:,} steps" if "total" in progress else None,
         f"about {duration(left)} left" if left else None,
     ]
-    words = dmc.Group([state_badge(item), dmc.Text(doing(item), fw=550)], gap="sm")
+    words = dmc.Group([state_badge(item), dmc.Text(_doing(item), fw=550)], gap="sm")
     return dmc.Stack(
-        [words, progress_bar(item), dmc.Text(" · ".join(filter(None, figures)), c="dimmed", size="sm")], gap="xs"
+        [words, _bar(item, "lg"), dmc.Text(" · ".join(filter(None, figures)), c="dimmed", size="sm")], gap="xs"
     )
 
 

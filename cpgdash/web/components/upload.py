@@ -10,6 +10,8 @@ from cpgdash.web.components.basics import icon
 from cpgdash.web.context import access, url
 from cpgdash.workspace.uploads import ON_SERVER
 
+Files = list[dict[str, str]] | None  # an upload box's data
+
 
 def _server_files(label: str) -> Component | None:
     names = access().uploads.server_files()
@@ -40,6 +42,6 @@ def upload_box(box_id: str, label: str, hint: str, *, multiple: bool = False) ->
     return html.Div(parts, className="upload", key=secrets.token_hex(4), **data)  # a new key: a redrawn box is empty
 
 
-def tokens(files: list[dict[str, str]] | None) -> list[str]:
+def tokens(files: Files) -> list[str]:
     """What `access().add_dataset` and `access().uploads.path` take, from an upload box's data."""
     return [str(file["token"]) for file in files or []]

@@ -1,21 +1,19 @@
 """The annotation that the whole lab shares: what is built in, and manifests and ontologies added from files."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, html
 from dash.development.base_component import Component
-from dash.exceptions import PreventUpdate
 
 from cpgdash import annotation
+from cpgdash.annotation.lookup import Source
 from cpgdash.annotation.manifests import BUILDS
 from cpgdash.errors import InputError
-from cpgdash.web.components import alert, card, icon, listing, page, tokens, upload_box
-from cpgdash.web.context import access, notify, reload_page
+from cpgdash.web.components import Files, action_button, alert, card, icon, job_panel, listing, page, tokens, upload_box
+from cpgdash.web.context import access, launch, reload_page
+from cpgdash.workspace import Addition
 
-Files = list[dict[str, str]] | None
 _BUILT_IN = (
     (
         "Positions, genes, islands",
@@ -39,6 +37,10 @@ _BUILT_IN = (
 _KINDS = {"manifest": "Manifest", "ontology": "Gene Ontology"}
 
 
+def _content(source: Source) -> list[Any]:
+    return [source["detail"], dmc.Text(source.get("columns"), size="xs", c="dimmed")]
+
+
 def _added() -> Component:
     admin, rows = access().user.admin, []
     for source in reversed(access().annotation().sources):
@@ -46,7 +48,7 @@ def _added() -> Component:
         remove = dmc.Button(
             "Remove", id={"annotation-source": source["id"]}, leftSection=icon("bin"), size="xs", **named
         )
-        rows.append([source["name"], _KINDS[source["kind"]], source["detail"], remove if admin else None])
+        rows.append([source["name"], _KINDS[source["kind"]], _content(source), remove if admin else None])
     in_use = (
         "The newest has the last word. A run records the annotation that it used, and keeps it if a file is removed."
     )
@@ -61,31 +63,30 @@ def _added() -> Component:
     )
 
 
-def _last_step(kind: str, label: str, *before: Any) -> list[Component]:
-    reading = dmc.Text("Reading… A whole file can take a minute.", size="sm", c="dimmed")
-    row = [
-        *before,
-        dmc.Button(label, id=f"annotation-add-{kind}", disabled=True),
-        html.Div(reading, id=f"annotation-{kind}-busy", hidden=True),
-    ]
-    return [dmc.Group(row, align="center"), html.Div(id=f"annotation-{kind}-problem")]
+def _build_question(addition: Addition) -> Component:
+    buttons = [dmc.Button(build, id={"addition": addition.id, "build": build}, variant="default") for build in BUILDS]
+    words = html.Div("The file does not say. The page that you downloaded it from should.")
+    title = "Which genome build are its positions on?"
+    return alert([words, dmc.Group(buttons, gap="xs", mt="sm")], title=title, tone="warning")
+
+
+def _under_way(addition: Addition) -> Component:
+    asks = addition.state == "failed" and addition.status.setting == "build"
+    discard = action_button(addition, "delete", children="Discard", variant="subtle", color="gray", size="xs")
+    head = [dmc.Title(f"Adding {addition.name}", order=2, fz=17), None if addition.pending else discard]
+    body = _build_question(addition) if asks else job_panel(addition)
+    return dmc.Stack([dmc.Group(head, justify="space-between"), body], gap="xs", className="annotation-under-way")
 
 
 def _adding() -> Component:
-    named: dict[str, Any] = {"aria-label": "Genome build", "clearButtonProps": {"aria-label": "Clear the genome build"}}
-    build = dmc.Select(
-        id="annotation-build",
-        data=list(BUILDS),
-        placeholder="Genome build: work it out",
-        clearable=True,
-        w=230,
-        **named,
-    )
+    def button(kind: str) -> Component:
+        return dmc.Group(dmc.Button(f"Add {kind}", id=f"annotation-add-{kind}", disabled=True))
+
     manifest = card(
         upload_box("annotation-manifest", "Manifest", "Illumina's CSV or the Zhou lab's TSV, zipped or not"),
-        *_last_step("manifest", "Add manifest", build),
+        button("manifest"),
         title="Add a manifest",
-        description="For EPIC v2 and other arrays, for hg38, or for the sequence around each CpG.",
+        description="An array's list of probes: for EPIC v2, for hg38, or for the sequence around each CpG.",
     )
     boxes = [
         upload_box("annotation-obo", "Terms (OBO)", "Such as go-basic.obo"),
@@ -93,7 +94,7 @@ def _adding() -> Component:
     ]
     ontology = card(
         html.Div(boxes, className="dataset-pair"),
-        *_last_step("ontology", "Add ontology"),
+        button("ontology"),
         title="Add a newer Gene Ontology",
         description="It takes the place of the built-in one in ontology selection. Both files are needed.",
     )
@@ -119,57 +120,44 @@ def layout() -> Component:
     )
     return page(
         "Annotation",
-        card(built_in, title="Built in", id="annotation-built-in"),
-        _added(),
         _adding() if access().user.admin else None,
+        *map(_under_way, access().additions()),
+        _added(),
+        card(built_in, title="Built in", id="annotation-built-in"),
         _addresses(),
         subtitle="Where each CpG lies and which gene it belongs to. A CpG without annotation is used all the same.",
     )
 
 
-def _add(clicks: int | None, boxes: list[Files], add: Callable[..., object]) -> Component | None:
-    """Call `add(folder, *paths)` on the boxes' files, or give what stands in the way."""
+def _add(clicks: int | None, *boxes: Files) -> None:
     if not clicks:
-        raise PreventUpdate
-    folder, uploads = access().annotation_folder(), access().uploads
+        return
     given = [token for box in boxes for token in tokens(box)]
-    try:
-        if len(given) != len(boxes):
-            raise InputError("A file is lacking. Choose it, and wait until it has arrived.")
-        add(folder, *map(uploads.path, given))
-    except InputError as error:
-        return alert(str(error), title="Nothing was added")
-    for token in given:
-        uploads.discard(token)
-    notify("Added. New runs will use it.")
+    if len(given) != len(boxes):
+        raise InputError("A file is lacking. Choose it, and wait until it has arrived.")
+    access().add_annotation(given)
+    launch()
     reload_page()
-    return None
 
 
 def register(app: Dash) -> None:
-    def adding(kind: str, boxes: list[str], *more: State) -> Any:
-        button, boxes = f"annotation-add-{kind}", [f"annotation-{box}" for box in boxes]
+    for kind, names in {"manifest": ["manifest"], "ontology": ["obo", "gaf"]}.items():
+        button, boxes = f"annotation-add-{kind}", [f"annotation-{name}" for name in names]
         waiting = ClientsideFunction("datasets", "anyEmpty")
         app.clientside_callback(waiting, Output(button, "disabled"), *(Input(box, "data") for box in boxes))
-        return app.callback(
-            Output(f"annotation-{kind}-problem", "children"),
+        app.callback(
             Input(button, "n_clicks"),
             *(State(box, "data") for box in boxes),
-            *more,
-            running=[
-                (Output(button, "loading"), True, False),
-                (Output(f"annotation-{kind}-busy", "hidden"), False, True),
-            ],
+            running=[(Output(button, "loading"), True, False)],
             prevent_initial_call=True,
-        )
+        )(_add)
 
-    @adding("manifest", ["manifest"], State("annotation-build", "value"))
-    def add_manifest(clicks: int | None, manifest: Files, build: str | None) -> Component | None:
-        return _add(clicks, [manifest], partial(annotation.add_manifest, build=build))
-
-    @adding("ontology", ["obo", "gaf"])
-    def add_ontology(clicks: int | None, obo: Files, gaf: Files) -> Component | None:
-        return _add(clicks, [obo, gaf], annotation.add_ontology)
+    @app.callback(Input({"addition": ALL, "build": ALL}, "n_clicks"), prevent_initial_call=True)
+    def name_build(clicks: list[int | None]) -> None:
+        if any(clicks) and isinstance(pressed := ctx.triggered_id, dict) and pressed["build"] in BUILDS:
+            access().item(Addition.kind, pressed["addition"]).read_again(pressed["build"])
+            launch()
+            reload_page()
 
     @app.callback(Input({"annotation-source": ALL}, "n_clicks"), prevent_initial_call=True)
     def remove(clicks: list[int | None]) -> None:

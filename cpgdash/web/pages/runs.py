@@ -13,7 +13,7 @@ from cpgdash.errors import counted
 from cpgdash.evaluation.wording import ends, figure
 from cpgdash.web.components import ago, card, empty_state, link, link_button, listing, ownership, page, state_badge
 from cpgdash.web.components.paged import PagedList
-from cpgdash.web.components.progress import doing, progress_bar
+from cpgdash.web.components.progress import brief_error, brief_progress
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredRun
 
@@ -31,11 +31,11 @@ def _score(folder: Path) -> tuple[str, str]:
 
 def run_outcome(run: StoredRun) -> Any:
     if run.pending:
-        return dmc.Stack([progress_bar(run, size="sm"), dmc.Text(doing(run), size="xs", c="dimmed")], gap=4, maw=260)
+        return brief_progress(run)
     if run.has_result:
         score, meaning = _score(run.analysis_folder)
         return [dmc.Text(score, size="sm", fw=600), dmc.Text(meaning, size="xs", c="dimmed")]
-    return dmc.Text(run.status.error, size="xs", c="dimmed", lineClamp=2, maw=320)
+    return brief_error(run)
 
 
 def run_listing(runs: list[StoredRun], *, with_dataset: bool = True) -> Component:

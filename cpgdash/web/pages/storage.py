@@ -1,7 +1,6 @@
 """Disk use, and the bin."""
 
 import shutil
-from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, ctx, dcc, html
@@ -9,7 +8,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from cpgdash.errors import counted
-from cpgdash.web.components import action_button, ago, alert, card, icon, link, listing, page, stat
+from cpgdash.web.components import action_button, ago, alert, bar, card, icon, link, listing, page, stat
 from cpgdash.web.context import access, notify, reload_page, workspace
 from cpgdash.workspace import Item, StoredDataset, StoredRun
 from cpgdash.workspace.disk import size_in_words
@@ -19,14 +18,13 @@ LARGEST_SHOWN = 30
 
 def _disk(kept: int, binned: int) -> Component:
     disk = shutil.disk_usage(workspace().home)
-    named: dict[str, Any] = {"aria-label": "Share of the disk in use"}
-    used = dmc.ProgressSection(value=round(100 * disk.used / max(1, disk.used + disk.free), 1), color="indigo", **named)
+    used = bar(disk.used / max(1, disk.used + disk.free), "Share of the disk in use", moving=False)
     figures = [
         stat(size_in_words(kept), "in your datasets, runs and panels"),
         stat(size_in_words(binned), "in your bin"),
         stat(size_in_words(disk.free), f"free on the server's {size_in_words(disk.total)} disk"),
     ]
-    return card(dmc.SimpleGrid(figures, cols={"base": 1, "sm": 3}), dmc.ProgressRoot(used, size="md"))
+    return card(dmc.SimpleGrid(figures, cols={"base": 1, "sm": 3}), used)
 
 
 def _kept(sizes: dict[Item, int]) -> Component:
@@ -44,7 +42,7 @@ def _kept(sizes: dict[Item, int]) -> Component:
     content = (
         listing(["Name", "Kind", "Size", "Made", ""], rows)
         if rows
-        else dmc.Text("You keep nothing yet.", c="dimmed", size="sm")
+        else dmc.Text(["You keep nothing yet. ", link("Add a dataset", "/"), "."], c="dimmed", size="sm")
     )
     return card(
         content, title="What takes the most room", description="A dataset's size includes the files that you uploaded."

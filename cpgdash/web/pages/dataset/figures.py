@@ -15,7 +15,7 @@ from cpgdash.figures.colouring import Colouring, by_column
 from cpgdash.figures.dataset import MOST_CURVES, beta_densities, class_counts, missing_values
 from cpgdash.figures.pca import pca, sample_map
 from cpgdash.figures.style import ACCENT
-from cpgdash.web.components import card, graph
+from cpgdash.web.components import bar, card, graph
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset.columns import column_select, likely_outcome
 from cpgdash.web.pages.dataset.parts import DATASET, note, pair
@@ -39,11 +39,8 @@ def share_in_words(share: float) -> str:
 
 
 def _progress(words: str, share: float) -> Component:
-    named: dict[str, Any] = {"aria-label": words}
-    bar = dmc.ProgressRoot(dmc.ProgressSection(value=round(100 * share), animated=True, **named), w=240)
-    return dmc.Stack(
-        [bar, note(f"{words}: {share:.0%}"), note("This is done only once.", fz="xs")], gap=6, align="center"
-    )
+    parts = [bar(share, words, w=240), note(f"{words}: {share:.0%}"), note("This is done only once.", fz="xs")]
+    return dmc.Stack(parts, gap=6, align="center")
 
 
 def _plot(key: str, title: str, caption: Any, height: int, **props: Any) -> Component:

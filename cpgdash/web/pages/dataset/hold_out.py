@@ -20,11 +20,15 @@ from cpgdash.workspace import StoredDataset
 
 _WHY = (
     "Whoever tries many settings and reports the best has tuned on their test. Sealed samples take no part in any run, "
-    "funnel or plot until you open them for the one run that you mean to report, and each opening is recorded."
+    "plot or preview until you open them for the one run that you mean to report, and each opening is recorded."
 )
 _COST = (
     "It is optional: every run is tested on held-out samples anyway. With fewer than about 100 samples, a sealed "
     "hold-out costs the panel samples to learn from and gives only a rough figure."
+)
+_SHOWN = (
+    "These samples have already been shown in {}. A seal still keeps them out of every run, and the results will say "
+    "that they had been seen."
 )
 _WAYS = {"share": "A share of each class, at random", "values": "One group, such as a hospital or a batch"}
 
@@ -52,7 +56,9 @@ def _form(dataset: StoredDataset) -> Component:
         clearable=True,
         clearButtonProps={"aria-label": "Clear the patient column"},
     )
+    shown = dataset.shown_in(list(samples.index))
     return card(
+        alert(_SHOWN.format(shown), tone="warning") if shown else None,
         pair(
             column_select(
                 "dataset-seal-target", "Outcome", columns, target, description="What the panel will predict."
@@ -92,10 +98,11 @@ def _sealed(dataset: StoredDataset) -> Component:
     ]
     return card(
         split and alert(split, tone="warning"),
+        dataset.seal_caveat and alert(dataset.seal_caveat, tone="warning"),
         facts(found),
         dmc.Group(undo, gap="xs") if dataset.editable and dataset.sealable else None,
         title=f"{counted(len(dataset.sealed), 'sample')} sealed",
-        description="No run, funnel, plot or preview sees their values.",
+        description="While they are sealed, no run, plot or preview sees their values.",
         id="dataset-sealed",
     )
 

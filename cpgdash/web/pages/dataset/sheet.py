@@ -10,7 +10,7 @@ from dash.exceptions import PreventUpdate
 
 from cpgdash import intake
 from cpgdash.errors import InputError, counted
-from cpgdash.web.components import alert, card, icon, tokens, upload_box
+from cpgdash.web.components import Files, alert, card, icon, tokens, upload_box
 from cpgdash.web.components.form import fold
 from cpgdash.web.context import access, download, notify, reload_page
 from cpgdash.web.pages.dataset import grid
@@ -18,7 +18,6 @@ from cpgdash.web.pages.dataset.columns import column_select
 from cpgdash.web.pages.dataset.parts import DATASET, change_entry, entry, facts, ledger, names, note, pair, question
 from cpgdash.workspace import StoredDataset
 
-Files = list[dict[str, str]] | None
 MOST_NAMED = 2000
 _BLANKS = "A run leaves out the samples that have no outcome"
 

@@ -6,11 +6,9 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
-from cpgdash.web.components import card, icon, tokens, upload_box
+from cpgdash.web.components import Files, card, icon, tokens, upload_box
 from cpgdash.web.context import access, go_to, launch
 from cpgdash.workspace.items import LONGEST_NAME
-
-Files = list[dict[str, str]] | None
 
 
 def layout() -> Component:

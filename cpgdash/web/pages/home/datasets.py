@@ -10,17 +10,16 @@ from dash.development.base_component import Component
 from cpgdash.errors import counted
 from cpgdash.web.components import ago, card, link, listing, ownership, state_badge
 from cpgdash.web.components.paged import PagedList
-from cpgdash.web.components.progress import doing, progress_bar
+from cpgdash.web.components.progress import brief_error, brief_progress
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredDataset
 
 
 def _content(dataset: StoredDataset) -> Any:
     if dataset.pending:
-        words = dmc.Text(doing(dataset), size="xs", c="dimmed")
-        return dmc.Stack([progress_bar(dataset, size="sm"), words], gap=4, maw=260)
+        return brief_progress(dataset)
     if not dataset.ready:
-        return dmc.Text(dataset.status.error, size="xs", c="dimmed", lineClamp=2, maw=420)
+        return brief_error(dataset)
     report = dataset.report()
     sealed = f", {len(dataset.sealed):,} of them sealed" if dataset.sealed else ""
     return f"{counted(report.probes, 'CpG')} in {counted(report.samples, 'sample')}{sealed}"

@@ -5,10 +5,9 @@ from dash import MATCH, Dash, Input, Output, ctx, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from cpgdash.settings import resolve
 from cpgdash.web.components import card, icon
 from cpgdash.web.context import access, go_to, launch
-from cpgdash.workspace import DEMOS, StoredDataset, StoredRun
+from cpgdash.workspace import DEMOS
 
 # Each demo's badge with a colour, and its button.
 _WORDS = {
@@ -42,18 +41,6 @@ def layout() -> Component:
     return card(*map(_demo, DEMOS), title="Or try a demo")
 
 
-def _dataset(key: str) -> StoredDataset:
-    own = (found for found in access().datasets() if found.demo == key and found.editable)
-    return next((found for found in own if found.ready or found.pending), None) or access().add_demo(key)
-
-
-def _run(key: str) -> StoredRun:
-    """The same run again would give the same result, and count as one more try."""
-    wanted = resolve(DEMOS[key].settings)
-    own = (run for run in access().runs(dataset=_dataset(key).id) if run.editable and run.settings == wanted)
-    return next((run for run in own if run.has_result or run.pending), None) or access().run_demo(key)
-
-
 def register(app: Dash) -> None:
     button = {"demo": MATCH, "wanted": MATCH}
 
@@ -64,6 +51,6 @@ def register(app: Dash) -> None:
         pressed = ctx.triggered_id
         if not clicks or not isinstance(pressed, dict) or pressed["demo"] not in DEMOS:
             raise PreventUpdate
-        item = (_run if pressed["wanted"] == "run" else _dataset)(pressed["demo"])
+        item = (access().run_demo if pressed["wanted"] == "run" else access().demo)(pressed["demo"])
         launch()
         go_to(item.path)

@@ -11,6 +11,7 @@ from cpgdash.errors import counted
 from cpgdash.figures.funnel import funnel
 from cpgdash.figures.volcano import volcano
 from cpgdash.filtering import Preview, View
+from cpgdash.web.components import bar
 
 OUTPUTS = {
     "state": Output("new-run-preview", "className"),
@@ -41,12 +42,11 @@ def blocked() -> dict[str, Any]:
 
 
 def measuring(draft: Draft, share: float) -> dict[str, Any]:
-    named: dict[str, Any] = {"aria-label": "Share of the CpGs that are measured"}
-    bar = dmc.ProgressRoot(dmc.ProgressSection(value=max(3, round(100 * share)), animated=True, **named), my=4)
-    words = _small("This is done once: thresholds then move at once. You can launch without waiting.")
+    progress = bar(max(0.03, share), "Share of the CpGs that are measured", my=4)
+    words = _small("After this one pass, the plots follow the thresholds at once. You can launch without waiting.")
     return {
         "state": "waiting",
-        "caption": _caption(f"Testing {counted(len(draft.dataset.probes), 'CpG')}…", bar, words),
+        "caption": _caption(f"Testing {counted(len(draft.dataset.probes), 'CpG')}…", progress, words),
     }
 
 

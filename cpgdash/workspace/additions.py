@@ -1,0 +1,21 @@
+"""A manifest or an ontology on its way into the lab's annotation."""
+
+from pathlib import Path
+
+from cpgdash.workspace.uploads import kept_file
+from cpgdash.workspace.work import Work
+
+
+class Addition(Work):
+    kind, noun = "additions", "annotation file"
+
+    def files(self) -> list[Path]:
+        """A manifest, or an OBO and a GAF file."""
+        return [kept_file(self.workspace.config, self.folder, kept) for kept in self.record["files"]]
+
+    def read_again(self, build: str) -> None:
+        """Queue a manifest that did not tell its genome build."""
+        self.require_idle()
+        with self.editing() as record:
+            record["build"] = build
+        self.enqueue()

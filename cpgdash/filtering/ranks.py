@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cpgdash.filtering.ordering import GAP, sort_rows
 from cpgdash.kernels import kernel
-from cpgdash.models.lanes import LANES, fill, load, ordered, store, widened
+from cpgdash.lanes import LANES, fill, load, ordered, store, widened
 
 STEEP = np.float32(1e20)  # times this, any difference between two betas or M-values is beyond 1
 

@@ -5,16 +5,16 @@ order through min and max alone, without a branch. scikit-learn's `KNeighborsCla
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from cpgdash.kernels import kernel
-from cpgdash.models.lanes import LANES, fill, load, ordered, padded, root, store, tagged
+from cpgdash.lanes import LANES, fill, load, padded, root, store, tagged
+from cpgdash.models.networks import BLOCK, in_order, load_block, merged, store_block
 
-BLOCK = 4  # neighbours measured and merged at once
 FAR = 1e15  # the value of the padding, which is nobody's neighbour
 TOUCHING = 1e-30  # the squared distance of equal samples: not 0, so that they share the vote evenly
 
@@ -55,23 +55,6 @@ def _squared_distances(values: NDArray, panel: NDArray, tile: int, block: int) -
 
 
 @njit
-def _sorted(a: Any, b: Any, c: Any, d: Any) -> tuple:
-    (a, b), (c, d) = ordered(a, b), ordered(c, d)
-    (a, c), (b, d) = ordered(a, c), ordered(b, d)
-    b, c = ordered(b, c)
-    return a, b, c, d
-
-
-@njit
-def _merged(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> tuple:
-    """Two sorted fours as a sorted eight (Batcher's odd-even merge)."""
-    (a, e), (b, f), (c, g), (d, h) = ordered(a, e), ordered(b, f), ordered(c, g), ordered(d, h)
-    (c, e), (d, f) = ordered(c, e), ordered(d, f)
-    (b, c), (d, e), (f, g) = ordered(b, c), ordered(d, e), ordered(f, g)
-    return a, b, c, d, e, f, g, h
-
-
-@njit
 def _find_nearest(folds: Folds, panel: NDArray, fold: int, tile: int, nearest: NDArray) -> None:
     """Fill `nearest` (ranks, LANES) with the tile's least squared distances to other folds, tagged with classes."""
     values, classes, mask = folds.values, folds.classes, folds.class_mask
@@ -79,18 +62,13 @@ def _find_nearest(folds: Folds, panel: NDArray, fold: int, tile: int, nearest: N
         store(nearest, rank, 0, fill(np.inf))
     for start, stop in ((folds.starts[0], folds.starts[fold]), (folds.starts[fold + 1], folds.starts[-1])):
         for block in range(start, stop, BLOCK):
-            e, f, g, h = _squared_distances(values, panel, tile, block)
-            e, f = tagged(e, classes[block], mask), tagged(f, classes[block + 1], mask)
-            g, h = tagged(g, classes[block + 2], mask), tagged(h, classes[block + 3], mask)
-            e, f, g, h = _sorted(e, f, g, h)
+            a, b, c, d = _squared_distances(values, panel, tile, block)
+            a, b = tagged(a, classes[block], mask), tagged(b, classes[block + 1], mask)
+            c, d = tagged(c, classes[block + 2], mask), tagged(d, classes[block + 3], mask)
+            further = in_order((a, b, c, d))
             for rank in range(0, len(nearest), BLOCK):
-                a, b = load(nearest, rank, 0), load(nearest, rank + 1, 0)
-                c, d = load(nearest, rank + 2, 0), load(nearest, rank + 3, 0)
-                a, b, c, d, e, f, g, h = _merged(a, b, c, d, e, f, g, h)
-                store(nearest, rank, 0, a)
-                store(nearest, rank + 1, 0, b)
-                store(nearest, rank + 2, 0, c)
-                store(nearest, rank + 3, 0, d)
+                nearer, further = merged(load_block(nearest, rank), further)
+                store_block(nearest, rank, nearer)
 
 
 @njit(error_model="numpy")

@@ -33,8 +33,8 @@ def train_layers(
     inputs: NDArray, targets: NDArray, layers: list[NDArray], settings: NeuralNetSettings, context: Context
 ) -> tuple[list[NDArray], NDArray]:
     """The two layers (inputs + bias, units) after training on the samples in order, and each epoch's mean error."""
+    from cpgdash.lanes import widened
     from cpgdash.models.backpropagation import train
-    from cpgdash.models.lanes import widened
 
     wide = tuple(widened(layer) for layer in layers)
     steps = tuple(widened(np.zeros_like(layer)) for layer in layers)

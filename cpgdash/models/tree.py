@@ -1,4 +1,6 @@
-"""One decision tree, scikit-learn's, with the limits that RapidMiner gave the paper's."""
+"""One decision tree, with the limits that RapidMiner gave the paper's. scikit-learn's is the oracle in the tests."""
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +18,20 @@ class TreeSettings(Section):
 
 
 def _fit(training: Training, settings: TreeSettings, context: Context) -> Fitted:
-    from sklearn.tree import DecisionTreeClassifier
+    from cpgdash.models.forest.growing import grow
+    from cpgdash.models.forest.layout import ranked
 
-    tree = DecisionTreeClassifier(
-        min_samples_leaf=settings.min_leaf, max_depth=settings.max_depth, random_state=int(context.rng.integers(2**32))
-    ).fit(training.values, training.outcome)
+    n_samples, n_cpgs = training.values.shape
+    whole = ranked(replace(training, subjects=np.zeros(n_samples, np.intp)))  # one subject's bootstrap is all of it
+    tree = grow(
+        whole, context, trees=1, mtry=n_cpgs, min_leaf=settings.min_leaf, max_depth=settings.max_depth, keep=True
+    )
+    counts = np.zeros((tree.trees.size, training.n_classes))
+    np.add.at(counts, (tree.leaves(training.values)[0], training.outcome), 1)
 
     def predict(values: NDArray) -> NDArray:
-        probabilities = np.zeros((len(values), training.n_classes))
-        probabilities[:, tree.classes_] = tree.predict_proba(values)
-        return probabilities
+        in_leaf = counts[tree.leaves(values)[0]]
+        return in_leaf / in_leaf.sum(axis=1, keepdims=True)
 
     return Fitted(predict)
 

@@ -5,11 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cpgdash.training import Context, Training
-
-
-def context(seed=0, **options):
-    return Context(np.random.default_rng(seed), **options)
+from cpgdash.training import Training
 
 
 def training_of(values, outcome, n_classes):

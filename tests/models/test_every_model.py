@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from cpgdash.models import MODELS
-from cpgdash.models.tree import TreeSettings
 from tests.models.studies import context, shifted_classes
 
 every_classifier = pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.classes])
@@ -41,17 +40,6 @@ def test_one_seed_gives_one_model_whose_answer_does_not_depend_on_other_samples(
     training = shifted_classes(shift=0.3)
     new = training.values + 0.3
     np.testing.assert_allclose(fit(name, training).predict(new)[20:21], fit(name, training).predict(new[20:21]))
-
-
-def test_the_tree_keeps_to_its_limits():
-    training = shifted_classes(shift=0)
-
-    def leaf_sizes(**limits):
-        probabilities = MODELS["tree"].fit(training, TreeSettings(**limits), context()).predict(training.values)
-        return np.unique(probabilities, axis=0, return_counts=True)[1]
-
-    assert len(leaf_sizes(max_depth=1)) == 2 < len(leaf_sizes())
-    assert leaf_sizes(min_leaf=15).min() >= 15 > leaf_sizes().min()
 
 
 def test_the_registries_load_no_heavy_library():

@@ -6,21 +6,16 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from cpgdash.errors import Cancelled, InputError
-from cpgdash.models import MODELS
 from cpgdash.models.forest import ForestSettings, fit
 from cpgdash.models.forest.growing import grow, usual_mtry
 from cpgdash.models.forest.layout import ranked
 from cpgdash.models.forest.out_of_bag import losses, mean_loss, standard_error
-from tests.models.forests import cohort, context, planted, training_of
+from tests.models.forests import cohort, planted, training_of
+from tests.models.studies import context
 
 
 def explained(training, **settings):
     return fit(training, ForestSettings(**settings), context(explain=True)).diagnostics
-
-
-def test_it_is_registered_for_classes_and_numbers():
-    assert MODELS["random_forest"].classes
-    assert MODELS["random_forest"].numbers
 
 
 @pytest.mark.parametrize("n_classes", [2, 4, 0])

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from cpgdash.models.forest.proximity import proximity_map, unsupervised_map
-from tests.models.forests import context
+from tests.models.studies import context
 
 
 @pytest.mark.parametrize("n_samples", [3, 4, 25, 200])

@@ -10,7 +10,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from cpgdash.models.forest.growing import grow
 from cpgdash.models.forest.layout import LEAF, ranked
-from tests.models.forests import context, planted, training_of
+from tests.models.forests import planted, training_of
+from tests.models.studies import context
 
 
 def full_forest(training, trees):
@@ -117,7 +118,7 @@ def test_equally_good_cpgs_are_chosen_equally_often_and_only_from_those_in_play(
 @pytest.mark.parametrize("n_classes", [3, 0])
 def test_votes_and_permutation_importance_match_plain_arithmetic(n_classes):
     training = planted(40, 5, n_classes)
-    forest = full_forest(training, 2500)
+    forest = full_forest(training, 8000)  # the tolerance below is then three standard errors or more
     out_of_bag, said = forest.draws == 0, forest.tree_predictions(training.values)
     ballots = [said == code for code in range(n_classes)] or [said, 1]
     assert pytest.approx(np.array([(ballot * out_of_bag).sum(axis=0) for ballot in ballots])) == forest.votes.T

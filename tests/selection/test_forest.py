@@ -8,7 +8,8 @@ from cpgdash.errors import Cancelled, InputError
 from cpgdash.selection import SELECTORS
 from cpgdash.selection.base import Problem
 from cpgdash.selection.forest import EliminationSettings, Step, choose, step_sizes
-from tests.models.forests import context, planted, training_of
+from tests.models.forests import planted, training_of
+from tests.models.studies import context
 
 
 def eliminate(training, cap=None, pinned=(), way=None, **settings):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash.models.forest.lanes import LANES
-from cpgdash.models.forest.layout import NODE, Ranked, Tally, by_cpg, empty_tally, scratch_for
+from cpgdash.lanes import LANES
+from cpgdash.models.forest.layout import MOST_SAMPLES, NODE, Ranked, Rules, Tally, by_cpg, empty_tally, scratch_for
 from cpgdash.models.forest.trees import grow_batch
 from cpgdash.models.forest.walks import find_leaves
 from cpgdash.parallel import thread_map
@@ -55,6 +55,8 @@ def grow(
     trees: int,
     mtry: int,
     cpgs: NDArray | None = None,
+    min_leaf: int = 1,
+    max_depth: int = MOST_SAMPLES,
     importance: bool = False,
     keep: bool = False,
 ) -> Forest:
@@ -64,6 +66,7 @@ def grow(
     """
     pool = np.arange(len(data.values)) if cpgs is None else cpgs
     n_samples, mtry = len(data.outcome), min(int(mtry), len(pool))
+    rules = Rules(mtry, min_leaf, max_depth)
     size = min(_LARGEST_BATCH, max(1, _BATCH_WORK // (n_samples * n_samples.bit_length() * max(mtry, LANES))))
     starts = range(0, trees, size)
     seeds = context.rng.integers(2**64, size=len(starts), dtype=np.uint64)
@@ -73,7 +76,8 @@ def grow(
     def batch(start: int) -> Tally:
         tally = empty_tally(data, importance=importance)
         nodes = kept[start : start + size] if keep else np.empty((1, 2 * n_samples), NODE)
-        grow_batch(data, scratch_for(data, pool, seeds[start // size]), mtry, draws[start : start + size], nodes, tally)
+        scratch = scratch_for(data, pool, seeds[start // size])
+        grow_batch(data, scratch, rules, draws[start : start + size], nodes, tally)
         return tally
 
     total = empty_tally(data, importance=importance)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from cpgdash import kernels
 from cpgdash.errors import InputError
-from cpgdash.models.forest.lanes import table
+from cpgdash.lanes import table
+from cpgdash.models.networks import BLOCK
 from cpgdash.training import Training
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -47,6 +48,14 @@ class Ranked(NamedTuple):
     rank_shift: int  # where the rank starts in a sort key
 
 
+class Rules(NamedTuple):
+    """How a tree grows. A forest's trees have no limits."""
+
+    mtry: int
+    min_leaf: int  # different samples, however often each was drawn
+    max_depth: int
+
+
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
@@ -56,10 +65,13 @@ class Scratch(NamedTuple):
     subject_draws: NDArray[np.uint8]
     members: NDArray[np.uint32]  # the samples in the bag, grouped by node; then those out of it
     tags: NDArray[np.uint32]  # the part of each member's sort key that is the same for every CpG
-    totals: NDArray[np.float64]  # the node's draws of each class, or the sum of its outcomes' levels
+    totals: NDArray[np.int64]  # the node's draws of each class, or the sum of its outcomes' levels
+    present: NDArray[np.uint32]  # the node's classes; then, twice, a code beyond the last, whose total is 0
+    drawn: NDArray[np.uint32]  # each lane's CpG
     keys: NDArray[np.uint32]
     gains: NDArray[np.float32]  # of a cut after each row of `keys`
     peaks: NDArray[np.float32]  # each lane's highest gain
+    path: NDArray[np.uint32]  # the nodes that an out-of-bag sample passes
 
 
 class Tally(NamedTuple):
@@ -73,7 +85,7 @@ class Tally(NamedTuple):
 def ranked(training: Training) -> Ranked:
     n_samples = len(training.values)
     if n_samples > MOST_SAMPLES:
-        raise InputError(f"A random forest takes at most {MOST_SAMPLES:,} samples, not {n_samples:,}. Use a subset.")
+        raise InputError(f"A tree or a forest takes at most {MOST_SAMPLES:,} samples, not {n_samples:,}. Use a subset.")
     values = by_cpg(training.values)
     ranks = np.empty(values.shape, np.uint16)
     block = _CELLS_RANKED_AT_ONCE // n_samples
@@ -106,10 +118,13 @@ def scratch_for(data: Ranked, cpgs: NDArray, seed: np.uint64) -> Scratch:
         subject_draws=np.empty(data.n_subjects, np.uint8),
         members=np.empty(n_samples, np.uint32),
         tags=np.empty(n_samples, np.uint32),
-        totals=np.empty(max(1, data.n_classes)),
-        keys=table(n_samples, np.uint32),
-        gains=table(n_samples, np.float32),
-        peaks=table(1, np.float32),
+        totals=np.zeros(data.n_classes + 1, np.int64),
+        present=np.empty(data.n_classes + 2, np.uint32),
+        drawn=table(1, dtype=np.uint32),
+        keys=table(n_samples + BLOCK, dtype=np.uint32),
+        gains=table(n_samples),
+        peaks=table(1),
+        path=np.empty(n_samples, np.uint32),
     )
 
 

@@ -2,24 +2,22 @@
 
 scikit-learn's forest, the tests' oracle, is many times slower on few samples and many CpGs, cannot bootstrap whole
 subjects, and has no out-of-bag importance by tree.
-
-numba's cache watches this file alone: touch it after editing any of the steps that `grow_batch` calls.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.models.forest.chance import bootstrap
-from cpgdash.models.forest.layout import DRAW_BITS, LEAF, Ranked, Scratch, Tally, kernel, step
+from cpgdash.models.forest.layout import DRAW_BITS, LEAF, Ranked, Rules, Scratch, Tally, kernel, step
 from cpgdash.models.forest.splits import best_split, highest_level
-from cpgdash.models.forest.walks import permute, vote
+from cpgdash.models.forest.walks import score_out_of_bag
 
 LARGEST_NUMERIC_LEAF = 5
 
 
 @step
 def _tag_classes(data: Ranked, scratch: Scratch, members: NDArray, draws: NDArray) -> tuple[float, float, float]:
-    """Fill the node's tags and totals. Gives its draws, its commonest class, and its Gini impurity times its draws."""
+    """Fill `tags`, `totals` and `present`. Gives the node's draws, commonest class, and Gini impurity times draws."""
     totals = scratch.totals
     for code in range(len(totals)):
         totals[code] = 0
@@ -28,10 +26,14 @@ def _tag_classes(data: Ranked, scratch: Scratch, members: NDArray, draws: NDArra
         scratch.tags[row] = code << DRAW_BITS | drawn
         totals[code] += drawn
     weight, squares, commonest = 0.0, 0.0, int(data.outcome[members[0]])  # a tie favours no class code
-    for code in range(len(totals)):
+    n_present = 0
+    for code in range(data.n_classes):
+        scratch.present[n_present] = code
+        n_present += totals[code] > 0
         weight += totals[code]
         squares += totals[code] * totals[code]
         commonest = code if totals[code] > totals[commonest] else commonest
+    scratch.present[n_present] = scratch.present[n_present + 1] = data.n_classes
     return weight, float(commonest), weight - squares / weight
 
 
@@ -83,10 +85,12 @@ def _open(node: np.void, start: int, end: int, parent_cpg: int) -> None:
 
 
 @step
-def _grow(data: Ranked, scratch: Scratch, draws: NDArray, tree: NDArray, mtry: int, credit: NDArray) -> None:
+def _grow(data: Ranked, scratch: Scratch, draws: NDArray, tree: NDArray, rules: Rules, credit: NDArray) -> None:
     """Split nodes in turn, from an opened root. Each split's decrease in impurity goes to its CpG in `credit`."""
-    done, n_nodes = 0, 1
+    done, n_nodes, depth, level_end = 0, 1, 0, 1
     while done < n_nodes:
+        if done == level_end:
+            depth, level_end = depth + 1, n_nodes
         node = tree[done]
         members = scratch.members[node["start"] : node["end"]]
         if data.n_classes:
@@ -96,8 +100,8 @@ def _grow(data: Ranked, scratch: Scratch, draws: NDArray, tree: NDArray, mtry: i
         if len(credit) and done:
             credit[node["cpg"]] -= impurity
         cpg, last_left = LEAF, 0
-        if impurity > 0 and (data.n_classes > 0 or weight > LARGEST_NUMERIC_LEAF):
-            cpg, last_left = best_split(data, scratch, members, weight, mtry)
+        if impurity > 0 and depth < rules.max_depth and (data.n_classes > 0 or weight > LARGEST_NUMERIC_LEAF):
+            cpg, last_left = best_split(data, scratch, members, weight, rules)
         node["cpg"], node["left"] = cpg, n_nodes
         if cpg != LEAF:
             n_left, node["threshold"] = _divide(data, members, cpg, last_left)
@@ -110,14 +114,11 @@ def _grow(data: Ranked, scratch: Scratch, draws: NDArray, tree: NDArray, mtry: i
 
 
 @kernel
-def grow_batch(data: Ranked, scratch: Scratch, mtry: int, draws: NDArray, trees: NDArray, tally: Tally) -> None:
+def grow_batch(data: Ranked, scratch: Scratch, rules: Rules, draws: NDArray, trees: NDArray, tally: Tally) -> None:
     """Grow a tree for each row of `draws`, and add it to the tally. If `trees` has one row, it is used again."""
     for index in range(len(draws)):
         tree = trees[index % len(trees)]
         in_bag = bootstrap(data, scratch, draws[index])
         tree[0]["start"], tree[0]["end"] = 0, in_bag
-        _grow(data, scratch, draws[index], tree, mtry, tally.impurity)
-        out_of_bag = scratch.members[in_bag:]
-        vote(data, tree, out_of_bag, tally.votes)
-        if len(tally.permutation):
-            permute(data, tree, out_of_bag, scratch.permuting, tally)
+        _grow(data, scratch, draws[index], tree, rules, tally.impurity)
+        score_out_of_bag(data, scratch, tree, scratch.members[in_bag:], tally)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.models.forest.chance import advance, scrambled, shuffle
-from cpgdash.models.forest.layout import LEAF, Ranked, Tally, kernel, step
+from cpgdash.models.forest.layout import LEAF, Ranked, Scratch, Tally, kernel, step
 
 
 @step
@@ -12,31 +12,26 @@ def _child(node: np.void, values: NDArray, sample: int) -> np.uintp:
     return np.uintp(node["left"] + (values[np.uintp(node["cpg"]), np.uintp(sample)] > node["threshold"]))
 
 
-@step
-def _leaf(tree: NDArray, values: NDArray, sample: int) -> np.uintp:
-    at = np.uintp(0)
-    while tree[at]["cpg"] != LEAF:
-        at = _child(tree[at], values, sample)
-    return at
-
-
 @kernel
 def find_leaves(trees: NDArray, values: NDArray, leaves: NDArray) -> None:
     """Fill `leaves` (trees, samples) from `values` (CpGs, samples)."""
-    for tree in range(len(trees)):
+    for index in range(len(trees)):
         for sample in range(values.shape[1]):
-            leaves[tree, sample] = _leaf(trees[tree], values, sample)
+            at = np.uintp(0)
+            while trees[index, at]["cpg"] != LEAF:
+                at = _child(trees[index, at], values, sample)
+            leaves[index, sample] = at
 
 
 @step
-def vote(data: Ranked, tree: NDArray, out_of_bag: NDArray, votes: NDArray) -> None:
-    for sample in out_of_bag:
-        prediction = tree[_leaf(tree, data.values, sample)]["prediction"]
-        if data.n_classes:
-            votes[sample, int(prediction)] += 1
-        else:
-            votes[sample, 0] += prediction
-            votes[sample, 1] += 1
+def _trace(tree: NDArray, values: NDArray, sample: int, path: NDArray) -> int:
+    """Fill `path` with the sample's nodes, from the root to its leaf, and give the leaf's depth."""
+    at, depth = np.uintp(0), 0
+    while tree[at]["cpg"] != LEAF:
+        path[np.uintp(depth)] = at
+        at, depth = _child(tree[at], values, sample), depth + 1
+    path[depth] = at
+    return depth
 
 
 @step
@@ -46,39 +41,44 @@ def _loss(data: Ranked, leaf: np.void, sample: int) -> float:
 
 
 @step
-def _leaf_with_donor(tree: NDArray, values: NDArray, sample: int, donor: int, first: np.uintp) -> np.uintp:
-    """The sample's leaf if it had the donor's value for the CpG of node `first`, which lies on its path."""
-    at, cpg = first, tree[first]["cpg"]
-    while tree[at]["cpg"] != LEAF:
-        at = _child(tree[at], values, donor if tree[at]["cpg"] == cpg else sample)
-    return at
+def _add_rises(
+    data: Ranked, tree: NDArray, path: NDArray, out_of_bag: NDArray, place: int, state: np.uint64, rises: NDArray
+) -> None:
+    """Add to each CpG the rise in one sample's loss when it takes that CpG's value from a donor.
 
-
-@step
-def _asked_before(tree: NDArray, values: NDArray, sample: int, node: np.uintp) -> bool:
-    at = np.uintp(0)
-    while tree[at]["cpg"] != tree[node]["cpg"]:
-        at = _child(tree[at], values, sample)
-    return bool(at != node)
-
-
-@step
-def permute(data: Ranked, tree: NDArray, out_of_bag: NDArray, random: NDArray, tally: Tally) -> None:
-    """Add to each CpG the rise in this tree's out-of-bag loss when its values are permuted.
-
-    Only the CpGs on a sample's path can change its leaf, so only those are tried. A CpG's permutation is a rotation,
-    by its own random amount, of the shuffled samples: each sample is equally likely to get any sample's value.
+    Only a CpG on its path can change its leaf, and only from the first node at which the donor goes the other way.
+    A CpG's permutation is a rotation, by its own random amount, of the shuffled samples.
     """
-    count = len(out_of_bag)
-    shuffle(out_of_bag, 0, count, random)
-    state = advance(random, len(data.values))
-    for place in range(count):
-        sample, at = out_of_bag[place], np.uintp(0)
-        loss = _loss(data, tree[_leaf(tree, data.values, sample)], sample)
-        while tree[at]["cpg"] != LEAF:
-            cpg = tree[at]["cpg"]
-            if not _asked_before(tree, data.values, sample, at):
-                donor = out_of_bag[place - scrambled(state, cpg, count)]
-                leaf = _leaf_with_donor(tree, data.values, sample, donor, at)
-                tally.permutation[cpg] += (_loss(data, tree[leaf], sample) - loss) / count
-            at = _child(tree[at], data.values, sample)
+    sample, count = out_of_bag[place], len(out_of_bag)
+    loss = _loss(data, tree[path[-1]], sample)
+    for depth in range(len(path) - 1):
+        cpg = tree[path[depth]]["cpg"]
+        donor = out_of_bag[place - scrambled(state, cpg, count)]
+        at = _child(tree[path[depth]], data.values, donor)
+        if at == path[depth + 1]:
+            continue
+        for above in range(depth):
+            if tree[path[above]]["cpg"] == cpg and _child(tree[path[above]], data.values, donor) != path[above + 1]:
+                break
+        else:
+            while tree[at]["cpg"] != LEAF:
+                at = _child(tree[at], data.values, donor if tree[at]["cpg"] == cpg else sample)
+            rises[cpg] += (_loss(data, tree[at], sample) - loss) / count
+
+
+@step
+def score_out_of_bag(data: Ranked, scratch: Scratch, tree: NDArray, out_of_bag: NDArray, tally: Tally) -> None:
+    """Add the tree's votes to the tally and, if asked for, its permutation importance."""
+    shuffle(out_of_bag, np.intp(0), len(out_of_bag) if len(tally.permutation) else 0, scratch.permuting)
+    state = advance(scratch.permuting, len(data.values))
+    for place in range(len(out_of_bag)):
+        sample = out_of_bag[place]
+        depth = _trace(tree, data.values, sample, scratch.path)
+        prediction = tree[scratch.path[depth]]["prediction"]
+        if data.n_classes:
+            tally.votes[sample, int(prediction)] += 1
+        else:
+            tally.votes[sample, 0] += prediction
+            tally.votes[sample, 1] += 1
+        if len(tally.permutation):
+            _add_rises(data, tree, scratch.path[: depth + 1], out_of_bag, place, state, tally.permutation)

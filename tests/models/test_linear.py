@@ -13,7 +13,16 @@ from tests.models.studies import shifted_classes
 
 @pytest.mark.parametrize(
     ("samples", "cpgs", "classes", "shift"),
-    [(60, 1, 2, 1), (60, 10, 2, 0.3), (90, 10, 6, 1), (12, 5, 3, 30), (80, 400, 13, 0.3), (30, 300, 2, 0.1)],
+    [
+        (60, 1, 2, 1),
+        (60, 10, 2, 0.3),
+        (90, 10, 6, 1),
+        (12, 5, 3, 30),
+        (80, 400, 13, 0.3),
+        (30, 300, 2, 0.1),
+        (400, 20, 13, 3),
+        (500, 3, 2, 100),
+    ],
 )
 def test_logistic_agrees_with_scikit_learn(samples, cpgs, classes, shift):
     both = shifted_classes(2 * samples, cpgs, classes, shift=shift)

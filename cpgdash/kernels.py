@@ -32,3 +32,8 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return njit(cache=True, nogil=True, **options)(function)
 
     return compiled
+
+
+def is_cached(compiled: Any) -> bool:
+    """Whether some process has compiled this kernel since it last changed."""
+    return any(Path(compiled.stats.cache_path).glob(f"*.{compiled.__qualname__}-*.nbi"))

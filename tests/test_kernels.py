@@ -11,7 +11,11 @@ def outer():
     return step()
 """
 INNER = "from numba import njit\nfrom made.constants import VALUE\n\n@njit\ndef step():\n    return VALUE\n"
-CALL = "from made.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+CALL = """
+from cpgdash.kernels import is_cached
+from made.outer import outer
+print(is_cached(outer), outer(), len(outer.stats.cache_hits))
+"""
 
 
 def test_the_cache_serves_a_kernel_until_a_file_behind_it_changes(tmp_path):
@@ -21,9 +25,9 @@ def test_the_cache_serves_a_kernel_until_a_file_behind_it_changes(tmp_path):
 
     def value_and_hits(value):
         (tmp_path / "made/constants.py").write_text(f"VALUE = {value}")
-        return subprocess.check_output([sys.executable, "-c", CALL], cwd=tmp_path, text=True).split()
+        return subprocess.check_output([sys.executable, "-c", CALL], cwd=tmp_path, text=True).strip()
 
-    assert [value_and_hits(value) for value in (1, 1, 22)] == [["1", "0"], ["1", "1"], ["22", "0"]]
+    assert [value_and_hits(value) for value in (1, 1, 22)] == ["False 1 0", "True 1 1", "False 22 0"]
 
 
 def test_no_kernel_is_cached_any_other_way():

@@ -1,0 +1,47 @@
+"""After installing, compile the models' kernels on two cores while the data are read."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from cpgdash.kernels import is_cached
+from cpgdash.models import MODELS
+from cpgdash.models.forest.trees import grow_batch
+from cpgdash.training import Context, Training
+
+WAITING = "Compiling for this computer (only once)"
+
+
+def _try_out(name: str) -> None:
+    model, training = MODELS[name], Training(np.eye(4, dtype=np.float32), np.arange(4) % 2, np.arange(4), 2)
+    model.fit(training, model.settings and model.settings(), Context(np.random.default_rng(0))).predict(training.values)
+
+
+@contextmanager
+def compiling_meanwhile(tell: Callable[[str], object]) -> Iterator[None]:
+    """Leave the block with the models compiled. `tell` hears what the wait is for, if there is one.
+
+    A process compiles one kernel at a time, so another takes the forest's, which is as long as the rest together.
+    If it fails, the forest is compiled on first use.
+    """
+    if is_cached(grow_batch):
+        yield
+        return
+    tell(WAITING)
+    command = [sys.executable, "-P", "-m", __name__]  # -P: nothing is imported from the user's folder
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as other:
+        try:
+            yield
+            tell(WAITING)
+            _try_out("knn1")
+            _try_out("neural_net")
+            other.wait()
+        finally:
+            other.terminate()
+
+
+if __name__ == "__main__":
+    _try_out("random_forest")

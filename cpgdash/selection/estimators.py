@@ -48,43 +48,31 @@ class _PanelSelector(SelectorMixin, BaseEstimator):
     """After `fit`, `panel_` holds the chosen columns, best first; `diagnostics_` is of the training samples."""
 
     _selector: ClassVar[Selector]
-
-    def __init__(
-        self,
-        max_cpgs: int | None = 10,
-        *,
-        numeric: bool | None = None,
-        settings: dict[str, Any] | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.max_cpgs = max_cpgs
-        self.numeric = numeric
-        self.settings = settings
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    max_cpgs: int | None
+    random_state: Any
+    n_jobs: int | None
+    numeric: bool | None = False  # these three serve a selector that lacks the parameter
+    scale: Scale | None = None
+    settings: dict[str, Any] | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the panel. Samples that share a value of `groups` (one subject) stay together in any split."""
         if self.max_cpgs is not None and not (isinstance(self.max_cpgs, Integral) and self.max_cpgs >= 1):
             raise InputError(f"max_cpgs is {self.max_cpgs!r}. Give a whole number of 1 or more.")
+        if self.scale not in (None, "beta", "m"):
+            raise InputError(f"scale is {self.scale!r}. Give 'beta', 'm' or None.")
         settings = self._selector.settings(**self._settings())
         values, outcome = validate_data(self, X, y, dtype=np.float32, order="C", ensure_min_samples=2)
-        training = _training(values, outcome, groups, numeric=self._is_numeric(outcome))
+        numeric = _looks_numeric(outcome) if self.numeric is None else self.numeric
+        training = _training(values, outcome, groups, numeric=numeric)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         context = Context(np.random.default_rng(seed), effective_n_jobs(self.n_jobs), explain=True)
-        selection = self._selector.select(Problem(training, self.max_cpgs, scale=self._scale()), settings, context)
+        selection = self._selector.select(Problem(training, self.max_cpgs, scale=self.scale), settings, context)
         self.panel_, self.diagnostics_ = selection.panel, selection.diagnostics
         return self
 
     def _settings(self) -> dict[str, Any]:
         return self.settings or {}
-
-    def _scale(self) -> Scale | None:
-        return None
-
-    def _is_numeric(self, outcome: NDArray) -> bool:
-        return _looks_numeric(outcome) if self.numeric is None else self.numeric
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
@@ -121,14 +109,6 @@ class CompactSelector(_PanelSelector):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _settings(self) -> dict[str, Any]:
-        return {}
-
-    def _scale(self) -> Scale | None:
-        if self.scale not in (None, "beta", "m"):
-            raise InputError(f"scale is {self.scale!r}. Give 'beta', 'm' or None.")
-        return self.scale
-
 
 class ForestEliminationSelector(_PanelSelector):
     """Random-forest elimination, for classes or numbers. It finds its own panel size unless `max_cpgs` is given.
@@ -148,7 +128,11 @@ class ForestEliminationSelector(_PanelSelector):
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(max_cpgs, numeric=numeric, settings=settings, random_state=random_state, n_jobs=n_jobs)
+        self.max_cpgs = max_cpgs
+        self.numeric = numeric
+        self.settings = settings
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
 
 class GeneticSelector(_PanelSelector):
@@ -184,6 +168,3 @@ class GeneticSelector(_PanelSelector):
 
     def _settings(self) -> dict[str, Any]:
         return {"population": self.population, "generations": self.generations} | super()._settings()
-
-    def _is_numeric(self, outcome: NDArray) -> bool:
-        return False

@@ -47,11 +47,11 @@ class Member:
         return self.stream.peek(8).startswith(magic)
 
     def whole(self, limits: Limits) -> bytes:
-        pieces, size = [], 0
-        while piece := self.stream.read(1 << 22):
-            pieces.append(piece)
-            limits.check("max_whole_gb", size := size + len(piece), self.name)
-        return b"".join(pieces)
+        content = io.BytesIO()
+        while piece := self.stream.read(1 << 20):
+            content.write(piece)
+            limits.check("max_whole_gb", content.tell(), self.name)
+        return content.getvalue()
 
     def seekable(self, limits: Limits) -> IO[bytes]:
         return self.stream if self.stream.seekable() else io.BytesIO(self.whole(limits))
@@ -147,12 +147,14 @@ def _unzip(member: Member, limits: Limits, depth: int) -> Iterator[Member]:
         for entry in archive.infolist():
             if not entry.filename.endswith("/") and not _SYSTEM_FILE.search(entry.filename):
                 with archive.open(entry) as inner:
+                    if entry.compress_type == zipfile.ZIP_DEFLATED:  # twice as fast as zlib
+                        inner._decompressor = isal_zlib.decompressobj(-15)  # type: ignore[attr-defined]
                     inside = replace(member, name=entry.filename, packed=True)
                     yield from _unpack(_reading(inner, inside, limits), limits, depth + 1)
 
 
 def _untar(member: Member, limits: Limits, depth: int) -> Iterator[Member]:
-    with _intact(member.name), tarfile.open(fileobj=member.stream, mode="r|") as archive:
+    with _intact(member.name), tarfile.open(fileobj=member.stream, mode="r|", bufsize=1 << 17) as archive:
         for entry in archive:
             if entry.isfile() and not _SYSTEM_FILE.search(entry.name):
                 inside = replace(member, name=entry.name, packed=True)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+_MOST_THREADS = 4  # one thread draws the items and takes the outcomes, and cannot feed more
 
 
 def row_blocks(shape: tuple[int, ...], values: int = 1 << 19) -> list[slice]:
@@ -18,6 +19,7 @@ def row_blocks(shape: tuple[int, ...], values: int = 1 << 19) -> list[slice]:
 
 def in_order(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> Iterator[Outcome]:
     """`map` on threads that draws only a few items ahead of what its consumer has taken."""
+    threads = min(threads, _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Outcome]] = deque()
         for item in items:

@@ -4,20 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cpgdash.errors import InputError
 from cpgdash.intake import geo
+from cpgdash.intake.batches import Chunk
 from cpgdash.intake.blocks import in_order
 from cpgdash.intake.head import Head
-from cpgdash.intake.layout import Layout
+from cpgdash.intake.layout import Layout, Measures
 from cpgdash.intake.matrix_file import MatrixFile, require_space
 from cpgdash.intake.options import ImportOptions, Limits
 from cpgdash.intake.report import record
 from cpgdash.intake.rows import Block, RowReader
-from cpgdash.intake.sources import Chunk, Source
-
-_MOST_THREADS = 4  # one thread reads and writes, and cannot feed more
+from cpgdash.intake.sources import Source
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,13 @@ class Job:
 
 @dataclass
 class Body:
-    labels: dict[int, list[str]] = field(default_factory=dict)  # by column
+    labels: dict[int, list[pa.Array]] = field(default_factory=dict)  # by column, a piece for each block
     rows: int = 0
     lines: int = 0
     percents: int = 0
+
+    def text(self, column: int) -> pd.Index:
+        return pd.Index(pd.array(pa.chunked_array(self.labels[column]), dtype=str))
 
 
 def read_body(source: Source, head: Head, layout: Layout, job: Job, progress: Callable[[float], None]) -> Body:
@@ -44,30 +48,30 @@ def read_body(source: Source, head: Head, layout: Layout, job: Job, progress: Ca
     numbers = layout.numbers
     reader = RowReader(head, numbers, len(numbers) - len(layout.p_values), text_columns)
 
-    def parse(item: tuple[Chunk, float]) -> tuple[Block, tuple[NDArray, NDArray | None, int], float]:
+    def parse(item: tuple[Chunk, float]) -> tuple[Block, Measures, float]:
         block = reader.read(item[0])
+        if layout.ids:
+            _drop_unnamed(block, block.labels[text_columns.index(layout.ids[0])])
         return block, layout.combine(block.values, job.options.detection_p), item[1]
 
     body = Body({column: [] for column in text_columns})
     start, ending = job.values.size, ""
     chunks = ((chunk, source.share()) for chunk in head.body)
-    for block, (values, intensities, blanked), share in in_order(parse, chunks, min(job.threads, _MOST_THREADS)):
+    for block, rows, share in in_order(parse, chunks, job.threads):
         body.lines += block.lines
         if block.fault:
             raise InputError(f"{source.name}, line {head.first_line + body.lines:,}: {block.fault}")
-        labels = {column: block.labels[place :: len(text_columns)] for place, column in enumerate(text_columns)}
-        kept = _named_rows(labels, layout, source)
-        _account(block, blanked, source, job)
-        body.rows += len(values[kept])
+        _account(block, rows.blanked, source, job)
+        body.rows += len(rows.values)
         body.percents += block.percents
         _check_size(body, layout, source.name, job.limits)
         coming = 4 * (job.values.size - start) * (1 - share) / share
-        require_space(job.values.path.parent, values.nbytes + coming)
-        job.values.append(values[kept])
-        if intensities is not None:
-            job.intensities.append(intensities[kept])
-        for column, cells in labels.items():
-            body.labels[column] += cells
+        require_space(job.values.path.parent, rows.values.nbytes + coming)
+        job.values.append(rows.values)
+        if rows.intensities is not None:
+            job.intensities.append(rows.intensities)
+        for column, cells in zip(text_columns, block.labels, strict=True):
+            body.labels[column].append(cells)
         progress(share)
         if ending := block.ending:
             break
@@ -75,18 +79,16 @@ def read_body(source: Source, head: Head, layout: Layout, job: Job, progress: Ca
     return body
 
 
-def _named_rows(labels: dict[int, list[str]], layout: Layout, source: Source) -> slice | NDArray:
-    """The rows that have an id. The others are taken out of `labels`."""
-    ids = labels[layout.ids[0]] if layout.ids else []
-    if "" not in ids and "NA" not in ids:
-        return slice(None)
-    kept = np.flatnonzero([name not in ("", "NA") for name in ids])
-    record(source.changes, "dropped", "row", "no id", count=len(ids) - len(kept))
-    labels |= {column: [cells[row] for row in kept] for column, cells in labels.items()}
-    return kept
+def _drop_unnamed(block: Block, ids: pa.Array) -> None:
+    if (pc.min(pc.binary_length(ids)).as_py() or 0) > len("NA"):
+        return
+    named = pc.invert(pc.is_in(ids, pa.array(["", "NA"], ids.type)))
+    block.values, block.labels = block.values[np.asarray(named)], [cells.filter(named) for cells in block.labels]
+    block.unnamed = len(ids) - len(block.values)
 
 
 def _account(block: Block, blanked: int, source: Source, job: Job) -> None:
+    record(source.changes, "dropped", "row", "no id", count=block.unnamed)
     record(source.changes, "dropped", "row", "blank", count=block.blanks)
     record(source.changes, "dropped", "line", "a comment, a note or the header again", block.skipped)
     record(source.changes, "blanked", "value", f"detection p above {job.options.detection_p:g}", count=blanked)

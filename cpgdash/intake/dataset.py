@@ -1,13 +1,16 @@
 """A matrix of betas with its sample table."""
 
 import hashlib
-import zlib
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from isal.isal_zlib import crc32
 from numpy.typing import ArrayLike, NDArray
 
 from cpgdash.errors import InputError, listed
@@ -63,15 +66,24 @@ def from_arrays(betas: ArrayLike, probes: Iterable[str], samples: pd.DataFrame |
 
 def as_text(cells: Iterable[object]) -> list[str]:
     """Cells as a spreadsheet shows them: 7.0 is `7`, and a gap is empty."""
-    return [
-        "" if pd.isna(cell) is True else str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-        for cell in cells
-    ]
+    return [cell if type(cell) is str else _shown(cell) for cell in cells]
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else "" if math.isnan(cell) else str(cell)
+    return "" if pd.isna(cell) is True else str(cell)
 
 
 def sample_table(ids: Sequence[str], columns: dict[str, list[str]], id_name: str = "sample") -> pd.DataFrame:
     index = pd.Index(ids, dtype=str, name=None if id_name in columns else id_name)
     return pd.DataFrame(columns, index=index, columns=pd.Index(list(columns), dtype=str), dtype=str)
+
+
+def _as_lines(ids: pd.Index) -> pa.Buffer:
+    cells = pa.chunked_array(pa.array(ids.array, pa.large_string())).combine_chunks()
+    joined = pc.binary_join(pa.LargeListArray.from_arrays([0, len(cells)], cells), pa.scalar("\n", cells.type))
+    return joined[0].as_buffer()
 
 
 def summarise(betas: NDArray, probes: pd.Index, samples: list[str], *, threads: int) -> tuple[str, ImportReport]:
@@ -80,9 +92,10 @@ def summarise(betas: NDArray, probes: pd.Index, samples: list[str], *, threads: 
     def summary(rows: slice) -> tuple[int, NDArray]:
         block = np.asarray(betas[rows])
         gaps = np.isnan(block)
-        return zlib.crc32(block.data), gaps.sum(axis=0, dtype=np.int32) if gaps.any() else np.zeros(1, np.int32)
+        return crc32(block.data), gaps.sum(axis=0, dtype=np.int32) if gaps.any() else np.zeros(1, np.int32)
 
-    digest = hashlib.sha256("\n".join([*samples, "", *probes.tolist()]).encode())
+    digest = hashlib.sha256("\n".join([*samples, "", ""]).encode())
+    digest.update(_as_lines(probes))
     missing = np.zeros(len(samples), np.int64)
     for crc, gaps in in_order(summary, row_blocks(betas.shape), threads):
         digest.update(crc.to_bytes(4))

@@ -35,7 +35,8 @@ def describe(
     """Complete a folder that has its matrix. Nobody sees it yet, so these writes need not be atomic."""
     pq.write_table(pa.table({"probe": probes.array}), folder / PROBES, use_dictionary=False, write_statistics=False)
     if altered:
-        pd.concat(altered).drop_duplicates().to_parquet(folder / ORIGINAL_IDS, index=False)
+        pairs = pd.concat(altered).drop_duplicates() if len(altered) > 1 else altered[0]
+        pairs.to_parquet(folder / ORIGINAL_IDS, index=False, use_dictionary=False, write_statistics=False)
     document = {"checksum": checksum, "samples": samples, "columns": columns, "report": report.model_dump(mode="json")}
     (folder / DESCRIPTION).write_text(json.dumps({"format": storage.FORMAT, **document}))
 
@@ -49,8 +50,8 @@ def attach(folder: Path, sheets: Sequence[Sheet], options: ImportOptions) -> int
     description = _description(folder)
     columns, report = line_up(sheets, description["samples"], options)
     own = {name: cells for name, cells in description["columns"].items() if name not in columns}
-    if description["columns"].get("source", columns.get("source")) != columns.get("source") and "source" in columns:
-        own["source (matrix)"] = description["columns"]["source"]
+    if "source" in columns and (joined := description["columns"].get("source", columns["source"])) != columns["source"]:
+        own["source (matrix)"] = joined
     for version in count(1):
         try:
             (folder / SHEETS / str(version)).mkdir(parents=True)  # claims the number against other writers

@@ -7,10 +7,12 @@ from statistics import median_high
 
 from cpgdash.errors import InputError
 from cpgdash.intake import geo
+from cpgdash.intake.batches import FIRST_ROWS, Chunk, as_lines
+from cpgdash.intake.mix_ups import refuse_sample_sheet
 from cpgdash.intake.names import MISSING_NUMBERS, NUMBER, PROBE, is_id_header
 from cpgdash.intake.report import record
 from cpgdash.intake.roles import PHENOTYPE, fits
-from cpgdash.intake.sources import FIRST_ROWS, Chunk, Source, as_lines
+from cpgdash.intake.sources import Source
 from cpgdash.intake.text import SECTION, SEPARATORS, decoded, is_comment, split, trimmed
 
 _BYTES, _CELLS = 1 << 20, 300  # how much is looked at
@@ -33,18 +35,21 @@ class Head:
 @dataclass(frozen=True)
 class _Line:
     index: int
+    whole: list[str]
     cells: list[str]  # the first few
     width: int
     reach: int  # the width without blank cells at the end
     filled: int
 
 
-def read_head(source: Source, expected: Collection[str]) -> Head:
+def read_head(source: Source, expected: Collection[str], *, surely_matrix: bool) -> Head:
     raw, seen = _first_lines(source)
     lines = [decoded(line) for line in raw[:seen]]
     indices = _table_lines(lines)
     separator = "," if source.format else _separator([lines[index][:2000] for index in indices[-20:]])
     table = [line for index in indices if (line := _measure(index, lines[index], separator)).filled]
+    if not surely_matrix:
+        refuse_sample_sheet([line.cells for line in table], expected, source.name)
     titles, rows = _divide(table, expected)
     if not rows or max(row.width for row in rows) < 2:
         geo.refuse_empty(lines, source.name)
@@ -54,8 +59,8 @@ def read_head(source: Source, expected: Collection[str]) -> Head:
         )
     start = rows[0].index
     used, header = _header(titles, lines[:start], rows, separator)
-    described = [line.index for line in titles if used and line.index > max(used) and line.cells[0]]
-    used.update(described)
+    described = [line for line in titles if used and line.index > max(used) and line.cells[0]]
+    used.update(line.index for line in described)
     above = [line for index, line in enumerate(lines[:start]) if index not in used and line.strip(' \t,;"')]
     record(source.changes, "dropped", "line", "above the table", (line for line in above if not geo.describes(line)))
     return Head(
@@ -63,7 +68,7 @@ def read_head(source: Source, expected: Collection[str]) -> Head:
         header or [""] * max(2, *(row.reach for row in rows)),
         bool(header),
         lines[:start],
-        [split(lines[index], separator) for index in described],
+        [line.whole for line in described],
         [row.cells for row in rows],
         b"".join(raw[row.index] for row in rows),
         start + 1,
@@ -112,18 +117,18 @@ def _table_lines(lines: list[str]) -> list[int]:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that leaves most cells as clean numbers, gaps and probe ids."""
+    """The one that leaves most cells as clean numbers, gaps and probe ids; then one that every line has."""
 
     def clean_cells(separator: str) -> int:
         cells = (cell for line in lines if separator in line for cell in split(line, separator)[:12])
         return sum(bool(NUMBER.match(cell) or PROBE.match(cell) or cell.lower() in MISSING_NUMBERS) for cell in cells)
 
-    return max(SEPARATORS, key=clean_cells)
+    return max(SEPARATORS, key=lambda separator: (clean_cells(separator), all(separator in line for line in lines)))
 
 
 def _measure(index: int, line: str, separator: str) -> _Line:
     cells = split(line, separator)
-    return _Line(index, cells[:_CELLS], len(cells), len(trimmed(cells)), len(cells) - cells.count(""))
+    return _Line(index, cells, cells[:_CELLS], len(cells), len(trimmed(cells)), len(cells) - cells.count(""))
 
 
 def _divide(table: list[_Line], expected: Collection[str]) -> tuple[list[_Line], list[_Line]]:
@@ -166,12 +171,12 @@ def _header(titles: list[_Line], above: list[str], rows: list[_Line], separator:
         commented = trimmed(split(above[-1].lstrip("# "), separator)) if above and above[-1].startswith("#") else []
         return ({len(above) - 1}, commented) if len(commented) == reach and separator != " " else (set(), [])
     if len(titles) > 1 and titles[-2].cells[0] == "Hybridization REF":  # TCGA: barcodes above "Beta_value"
-        barcodes, kinds = (split(above[line.index], separator) for line in titles[-2:])
+        barcodes, kinds = (line.whole for line in titles[-2:])
         names = [f"{barcode} {kind}" for barcode, kind in zip(barcodes, kinds, strict=False)]
         return {line.index for line in titles[-2:]}, [kinds[0], *names[1:]]
     likely = [line for line in titles if not fits(PHENOTYPE, line.cells[0])] or titles[:1]
     best = max(reversed(likely), key=lambda line: min(reach - 1, len(set(line.cells[1:]) - {""})))
-    names = trimmed(split(above[best.index], separator))
+    names = trimmed(best.whole)
     if _lacks_corner(best, rows):
         names.insert(0, "")
     return {best.index}, names + [""] * (min(reach, best.width) - len(names))

@@ -2,23 +2,31 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError, listed
 from cpgdash.intake.axes import Hints, column_named, find_axes
+from cpgdash.intake.first_rows import FirstRows
 from cpgdash.intake.head import Head
-from cpgdash.intake.names import PROBE, share_like
+from cpgdash.intake.names import are_probes
 from cpgdash.intake.options import ImportOptions, Limits
 from cpgdash.intake.report import Change, record
 from cpgdash.intake.roles import ANNOTATION, PHENOTYPE, fits, kinds_of, pair_p_values
 from cpgdash.intake.rows import first_values
-from cpgdash.intake.scanner import NOT_A_NUMBER
 
 SIGNAL_OFFSET = 100
 _MOST_DESCRIPTIONS = 200
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Measures(NamedTuple):
+    values: NDArray
+    intensities: NDArray | None  # log2 total signal
+    blanked: int  # values that failed detection
 
 
 @dataclass
@@ -38,8 +46,8 @@ class Layout:
     def numbers(self) -> list[int]:
         return [*self.betas, *self.methylated, *self.unmethylated, *self.p_values]
 
-    def combine(self, numbers: NDArray, detection_p: float) -> tuple[NDArray, NDArray | None, int]:
-        """From the `numbers` columns: the values, log2 total signal, and how many values failed detection."""
+    def combine(self, numbers: NDArray, detection_p: float) -> Measures:
+        """What the `numbers` columns of some rows come to."""
         bounds = np.cumsum([len(self.betas), len(self.methylated), len(self.unmethylated)])
         values, methylated, unmethylated, p_values = np.split(numbers, bounds, axis=1)
         intensities = None
@@ -48,11 +56,11 @@ class Layout:
             total = methylated + unmethylated.clip(0, 1e30)
             intensities = np.log2(np.maximum(total, 1)).astype(np.float16)
             values = values if self.betas else methylated / (total + SIGNAL_OFFSET)
-        rows, columns = np.nonzero(p_values > np.float32(detection_p))
+        rows, columns = np.divmod(np.flatnonzero(p_values > np.float32(detection_p)), len(self.p_values))
         failed = rows, np.fromiter(self.p_values.values(), np.intp)[columns]
         blanked = np.count_nonzero(~np.isnan(values[failed]))
         values[failed] = np.nan
-        return np.ascontiguousarray(values), intensities, int(blanked)
+        return Measures(np.ascontiguousarray(values), intensities, int(blanked))
 
 
 def find_layout(
@@ -63,16 +71,15 @@ def find_layout(
     drop = {column_named(head, name, "drop_columns", file) for name in options.drop_columns} - set(layout.ids)
     reasons = dict.fromkeys(drop, "as asked")
     closed = drop | keep | set(layout.ids)
-    columns = [column for column in range(len(head.header)) if column not in closed]
-    values = first_values(head)
+    columns = np.delete(np.arange(len(head.header)), list(closed)).tolist()
+    first = FirstRows(head.header, first_values(head), layout.ids, percentages=options.values == "percent")
     if layout.transposed:
-        _find_probes(layout, head, values, columns, keep, reasons, hints)
+        _find_probes(layout, first, columns, keep, reasons, hints)
     else:
         limits.check("max_samples", len(columns) / 10, file)
-        _find_samples(layout, head, values, columns, keep, reasons)
+        _find_samples(layout, first, columns, keep, reasons)
         _refuse_grouped_digits(head, layout.methylated + layout.unmethylated, file)
-    used = {*layout.numbers, *layout.ids}
-    for column in sorted(reasons.keys() - used):
+    for column in np.setdiff1d(list(reasons), layout.numbers if reasons else []).tolist():
         record(changes, "dropped", "column", reasons[column], [head.header[column] or f"column {column + 1}"])
     if not layout.names:
         raise InputError(
@@ -84,12 +91,15 @@ def find_layout(
 
 
 def _find_probes(
-    layout: Layout, head: Head, values: NDArray, columns: list[int], keep: set[int], reasons: dict, hints: Hints
+    layout: Layout, first: FirstRows, columns: list[int], keep: set[int], reasons: dict[int, str], hints: Hints
 ) -> None:
-    header = head.header
-    others = [column for column in columns if not (PROBE.match(header[column]) or header[column] in hints.probes)]
-    if share_like(PROBE, [header[column] for column in columns], hints.probes) < 0.5:
-        unlike = _unlike_methylation(values, columns, header)
+    header = first.header
+    unknown = np.flatnonzero(~are_probes(pa.array(header, pa.string()))).tolist()
+    others = [
+        column for column in np.intersect1d(columns, unknown, True).tolist() if header[column] not in hints.probes
+    ]
+    if 2 * len(others) > len(columns):
+        unlike = first.strays(columns)
         others = [column for column in others if column in unlike or fits(PHENOTYPE, header[column])]
     layout.descriptions = [column for column in others if header[column]][:_MOST_DESCRIPTIONS]
     reasons |= dict.fromkeys(others, "not a CpG")
@@ -99,9 +109,9 @@ def _find_probes(
 
 
 def _find_samples(
-    layout: Layout, head: Head, values: NDArray, columns: list[int], keep: set[int], reasons: dict
+    layout: Layout, first: FirstRows, columns: list[int], keep: set[int], reasons: dict[int, str]
 ) -> None:
-    header = head.header
+    header, values = first.header, first.values
     reasons |= {column: "annotation" for column in columns if fits(ANNOTATION, header[column])}
     kinds = kinds_of({column: header[column] for column in columns if column not in reasons})
     signals = _signal_pairs(kinds, values, header)
@@ -113,7 +123,7 @@ def _find_samples(
     reasons |= {column: "not a methylation value" for column in found["other"] if _is_large(values[:, column])}
     taken = {*reasons, *found["beta"], *found["p"], *(column for pair in signals for column in pair)}
     plain = [column for column in columns if column not in taken]
-    reasons |= _unlike_methylation(values, plain, header, beside_values=bool(signals or found["beta"]))
+    reasons |= first.strays(plain, beside_values=bool(signals or found["beta"]))
     plain = [column for column in plain if column not in reasons]
     stated = found["beta"] | (found["maybe_beta"] if set(plain) <= set(found["maybe_beta"]) else {})
     if stated or len(plain) < len(signals):
@@ -125,9 +135,7 @@ def _find_samples(
     if not samples:
         samples = {min(pair): stem for pair, stem in signals.items()}
     if list(samples.values()) == list(signals.values()):
-        layout.methylated, layout.unmethylated = (
-            (list(side) for side in zip(*signals, strict=True)) if signals else ([], [])
-        )
+        layout.methylated, layout.unmethylated = [pair[0] for pair in signals], [pair[1] for pair in signals]
     layout.names = list(samples.values())
     places = {column: place for place, column in enumerate(samples)}
     layout.p_values = {p: places[sample] for p, sample in pair_p_values(found["p"], samples, header).items()}
@@ -151,34 +159,6 @@ def _signal_pairs(kinds: dict[int, tuple[str, str]], values: NDArray, header: li
     columns = [column for pair in pairs for column in pair]
     sure = (values[:, columns] > 100).any() or all("signal" in header[column].lower() for column in columns)
     return pairs if sure else {}
-
-
-def _unlike_methylation(
-    values: NDArray, columns: list[int], header: list[str], *, beside_values: bool = False
-) -> dict[int, str]:
-    """The columns whose first values are text, row numbers, or whole numbers far above the others' values."""
-    values = values[:, columns]
-    text = values == NOT_A_NUMBER
-    present = np.isfinite(values) & ~text
-    numbers = np.where(present, values, 0)
-    whole = (numbers == np.round(numbers)).all(axis=0)
-    top = numbers.max(axis=0, initial=0)
-    measured = present.any(axis=0) & (top <= 100.5)
-    fractional = measured & ~whole
-    usual = beside_values or 2 * measured.sum() >= present.any(axis=0).sum() or fractional.any()
-    among_betas = beside_values or (fractional.any() and top[fractional].max() <= 1.5)
-    # Percentages can be whole numbers, and one wild value among them is a bad cell, not a reason to drop the sample.
-    large = top > 1.5 if among_betas else 2 * (numbers > 100.5).sum(axis=0) > present.sum(axis=0)
-    unnamed = np.array([not header[column] or header[column] in ("X", "V1", "...1") for column in columns], bool)
-    counting = whole & present.all(axis=0) & (np.diff(numbers, axis=0) == 1).all(axis=0)
-    counting &= (len(values) > 3) | (unnamed & any(header))
-    verdicts = {
-        "empty": unnamed & ~(present | text).any(axis=0) & any(header),
-        "whole numbers, unlike the values": whole & large & usual,
-        "row numbers": counting,
-        "text": whole & (text.sum(axis=0) > present.sum(axis=0)),
-    }
-    return {columns[place]: reason for reason, found in verdicts.items() for place in np.flatnonzero(found)}
 
 
 def _refuse_grouped_digits(head: Head, columns: list[int], file: str) -> None:

@@ -12,10 +12,11 @@ import pandas as pd
 from cpgdash.errors import InputError, listed
 from cpgdash.intake import folders
 from cpgdash.intake.archives import files_in, opened
+from cpgdash.intake.arranging import Piece, write_matrix
 from cpgdash.intake.axes import Hints
 from cpgdash.intake.body import Job
 from cpgdash.intake.dataset import summarise
-from cpgdash.intake.joining import joined_samples, shared_probes, write_matrix
+from cpgdash.intake.joining import joined_samples, shared_probes
 from cpgdash.intake.labels import tidy_columns
 from cpgdash.intake.matrix_file import MatrixFile
 from cpgdash.intake.names import repeats
@@ -66,7 +67,7 @@ def import_matrix(
 
 def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, str, bool]]:
     """Each file, a name that tells it from the others, and whether it came as part of a folder."""
-    clashing = repeats([path.name for path in paths])
+    clashing = set(repeats([path.name for path in paths]))
     for path in paths:
         if path.is_dir():
             yield from ((file, file.relative_to(path).as_posix(), True) for file in files_in(path))
@@ -79,6 +80,7 @@ def _read_parts(
 ) -> list[Part]:
     files = list(_files(paths))
     parts: list[Part] = []
+    samples = 0
     for place, (path, name, in_folder) in enumerate(files):
         with opened(path, job.limits) as members:
             for member in members:
@@ -92,7 +94,8 @@ def _read_parts(
 
                 source = source_of(member, job.options.table, job.limits)
                 parts.append(read_part(source, job, hints, parts[-1].probes if parts else None, progress))
-                job.limits.check("max_samples", sum(len(part.samples) for part in parts), "The joined matrix")
+                samples += len(parts[-1].samples)
+                job.limits.check("max_samples", samples, "The joined matrix")
     if not parts:
         passed = f" It has only {listed(changes[0].names)}." if changes else ""
         raise InputError(f"There is no matrix in {listed(path.name for path in paths) or 'what was given'}.{passed}")
@@ -101,8 +104,10 @@ def _read_parts(
 
 def _write_matrices(parts: Sequence[Part], probes: pd.Index, job: Job, progress: Callable[[float], None]) -> None:
     folder = job.values.path.parent
-    signals = [(part.intensities, part.probes, None) for part in parts if part.intensities]
+    signals = [Piece(part.intensities, part.probes) for part in parts if part.intensities]
     if len(signals) == len(parts):
         write_matrix(folder / folders.INTENSITIES, job.intensities, signals, probes, job.threads, lambda _: progress(0))
-    betas = [(part.values, part.probes, part.scale if part.clipped or part.scale != "beta" else None) for part in parts]
+    betas = [
+        Piece(part.values, part.probes, part.scale if part.clipped or part.scale != "beta" else None) for part in parts
+    ]
     write_matrix(folder / folders.BETAS, job.values, betas, probes, job.threads, progress)

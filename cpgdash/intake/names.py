@@ -5,6 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
 from cpgdash.errors import InputError, listed
 
 MISSING = ("na", "nan", "null", "#n/a", "n/a", "#na", "<na>", "-nan")
@@ -37,9 +42,14 @@ def is_id_header(cell: str) -> bool:
     return bool(PROBE_HEADER.match(cell) or SAMPLE_HEADER.match(cell)) or cell.lower() in ("id", "name")
 
 
+def are_probes(names: pa.Array) -> NDArray[np.bool_]:
+    """`PROBE` for a whole array's ids at once."""
+    return np.asarray(pc.match_substring_regex(names, f"^{PROBE.pattern}", ignore_case=True))
+
+
 def share_like(pattern: re.Pattern[str], names: Sequence[str], known: Collection[str] = ()) -> float:
     """The share of `names` that fit `pattern` or are `known`, judged on a few hundred of them."""
-    some = names[:: len(names) // 300 + 1]
+    some = list(names[:: len(names) // 300 + 1])
     return sum(name in known or bool(pattern.match(name)) for name in some) / max(1, len(some))
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cpgdash.errors import InputError, listed
 from cpgdash.intake import geo
 from cpgdash.intake.axes import Hints
-from cpgdash.intake.body import Job, read_body
+from cpgdash.intake.body import Body, Job, read_body
 from cpgdash.intake.head import Head, read_head
 from cpgdash.intake.layout import Layout, find_layout
 from cpgdash.intake.names import file_stem, refuse_excel_barcodes, repeats
@@ -39,6 +39,10 @@ class Extent:
         stored = flat[self.start : self.start + self.shape[0] * self.shape[1]].reshape(self.shape)
         return stored.T if self.transposed else stored
 
+    @property
+    def samples(self) -> int:
+        return self.shape[not self.transposed]
+
 
 @dataclass(frozen=True)
 class Part:
@@ -57,25 +61,23 @@ def read_part(
 ) -> Part:
     """`previous` is reused if it has the same ids, so that a thousand files of one array take the memory of one."""
     name, changes = source.name, source.changes
-    head = read_head(source, hints.probes)
+    head = read_head(source, hints.probes, surely_matrix=job.options.orientation != "auto")
     layout = find_layout(head, job.options, hints, job.limits, name, changes)
     job.limits.check("max_probes" if layout.transposed else "max_samples", len(layout.names), name)
     start, intensity_start = job.values.size, job.intensities.size
     body = read_body(source, head, layout, job, progress)
-    id_cells = [body.labels[column] for column in layout.ids]
-    ids = list(map(":".join, zip(*id_cells, strict=True))) if len(id_cells) > 1 else (id_cells or [[""] * body.rows])[0]
-    _drop_footer(ids, Extent(start, (body.rows, len(layout.names)), False), job, source)
+    ids = _row_ids(body, layout)
+    ids = ids[: _without_footer(ids, Extent(start, (body.rows, len(layout.names)), False), job, source)]
     values = Extent(start, (len(ids), len(layout.names)), layout.transposed)
-    probe_ids, samples = (layout.names, ids) if layout.transposed else (ids, layout.names)
+    original, samples = (pd.Index(layout.names, dtype=str), ids.tolist()) if layout.transposed else (ids, layout.names)
     samples = _sample_ids(samples, head, layout, source)
-    original = pd.Index(probe_ids, dtype=str)
     probes = previous if previous and previous.original.equals(original) else identify(original, name)
     _refuse_long_format(probes, samples, head, layout, name)
-    table = Table(name, values.of(job.values.mapped()), probe_ids, samples)
+    table = Table(name, values.of(job.values.mapped()), original, samples)
     scale, clipped = find_scale(table, job.options.values if layout.betas else "beta", body.percents, job.threads)
     record(changes, "clipped", "value", "just outside the scale", count=clipped)
     if layout.transposed:
-        descriptions = {head.header[column]: body.labels[column][: len(ids)] for column in layout.descriptions}
+        descriptions = {head.header[column]: body.text(column)[: len(ids)].tolist() for column in layout.descriptions}
         record(changes, "dropped", "row", "not a sample", (cells[0] for cells in head.described))
     else:
         descriptions = _described(head, layout.betas or layout.methylated, source)
@@ -86,7 +88,7 @@ def read_part(
         values=scale if layout.betas else "signals",
         id_column=" + ".join(head.header[column] or str(column + 1) for column in layout.ids),
         columns=head.header[:2000],
-        probes=len(probe_ids),
+        probes=len(original),
         samples=len(samples),
         changes=changes + probes.changes,
     )
@@ -107,21 +109,21 @@ def _format(source: Source, head: Head) -> str:
     return source.format or f"text separated by {SEPARATORS[head.separator]}"
 
 
-def _drop_footer(ids: list[str], extent: Extent, job: Job, source: Source) -> None:
-    """Take totals, and remarks that a spreadsheet padded with blank cells, off the end of `ids`."""
-    values = extent.of(job.values.mapped()) if ids else np.empty(0)
-    while ids and (
-        _SUMMARY.fullmatch(ids[-1])
-        or fits(PHENOTYPE, ids[-1])
-        or (_is_remark(ids) and np.isnan(values[len(ids) - 1]).all())
-    ):
-        record(source.changes, "dropped", "row", "a total, a label or a remark below the table", [ids.pop()])
-    if not ids:
-        raise InputError(f"{source.name} has no row with an id and values. Check that it is the matrix.")
+def _row_ids(body: Body, layout: Layout) -> pd.Index:
+    """The id column, or chromosome and position joined, or blanks."""
+    first, *more = [body.text(column) for column in layout.ids] or [pd.Index([""] * body.rows, dtype=str)]
+    return first + ":" + more[0] if more else first
 
 
-def _is_remark(ids: list[str]) -> bool:
-    return ids[-1].count(" ") > ids[0].count(" ")
+def _without_footer(ids: pd.Index, extent: Extent, job: Job, source: Source) -> int:
+    """The number of rows above any totals, and any remarks that a spreadsheet padded with blank cells."""
+    for row in reversed(range(len(ids))):
+        name = ids[row]
+        is_remark = name.count(" ") > ids[0].count(" ") and np.isnan(extent.of(job.values.mapped())[row]).all()
+        if not (is_remark or _SUMMARY.fullmatch(name) or fits(PHENOTYPE, name)):
+            return row + 1
+        record(source.changes, "dropped", "row", "a total, a label or a remark below the table", [name])
+    raise InputError(f"{source.name} has no row with an id and values. Check that it is the matrix.")
 
 
 def _sample_ids(names: list[str], head: Head, layout: Layout, source: Source) -> list[str]:
@@ -149,7 +151,8 @@ def _sample_ids(names: list[str], head: Head, layout: Layout, source: Source) ->
 def _refuse_long_format(probes: Probes, samples: list[str], head: Head, layout: Layout, name: str) -> None:
     """One row per probe and sample would otherwise be averaged into a single sample."""
     spare_columns = len(head.header) > len(layout.ids) + len(layout.numbers)
-    if len(samples) == 1 and spare_columns and 3 * probes.original.nunique() <= 2 * len(probes.original):
+    rows = len(probes.original)
+    if len(samples) == 1 and spare_columns and len(probes.names) < rows and 3 * probes.original.nunique() <= 2 * rows:
         raise InputError(
             f"{name} repeats its probes, as if it had a row for each probe in each sample. Give each sample its own "
             "column (in Excel, a pivot table does it), or its own file."

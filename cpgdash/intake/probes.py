@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError
@@ -41,6 +43,13 @@ def imported_id(probe: str) -> str:
     return re.sub(_EPIC_V2, r"\1", re.sub(_CAPITALS, r"cg\1", probe))
 
 
+def places_in(names: pd.Index, wanted: pd.Index) -> NDArray[np.intp]:
+    """`names.get_indexer(wanted)`, without a Python string for each id."""
+    if names.equals(wanted):
+        return np.arange(len(names))
+    return np.asarray(pc.index_in(pa.array(wanted.array), pa.array(names.array)).fill_null(-1), np.intp)
+
+
 def identify(original: pd.Index, file: str) -> Probes:
     changes: list[Change] = []
     names = original
@@ -48,8 +57,10 @@ def identify(original: pd.Index, file: str) -> Probes:
         names = names.str.replace(_CAPITALS, r"cg\1", regex=True)
         record(changes, "renamed", "probe", "Illumina writes cg in lower case", original[names != original])
     if names.str.contains("_", regex=False).any():
-        suffixed, names = names, names.str.replace(_EPIC_V2, r"\1", regex=True)
-        record(changes, "renamed", "probe", "EPIC v2 suffix removed", original[names != suffixed])
+        suffixed = names.str.match(_EPIC_V2)
+        stems = pc.list_element(pc.split_pattern(pa.array(names.array), "_", max_splits=1, reverse=True), 0)
+        names = names.where(~suffixed, pd.array(stems, dtype=str))
+        record(changes, "renamed", "probe", "EPIC v2 suffix removed", original[suffixed])
     if _ascending(names):
         return Probes(original, names, np.arange(len(names)), np.arange(len(names) + 1), changes)
     codes, unique = names.factorize()

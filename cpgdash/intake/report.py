@@ -1,6 +1,7 @@
 """What an import understood, and everything that it dropped, merged or renamed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from itertools import islice
 from typing import Literal
 
 from pydantic import BaseModel
@@ -31,7 +32,7 @@ def record(
     changes: list[Change], action: Action, what: str, reason: str, names: Iterable[str] = (), count: int | None = None
 ) -> None:
     """Add to the entry of this kind in `changes`. `count` is needed where `names` are not all there are."""
-    names = list(names)
+    names = names if isinstance(names, Sized) else list(names)
     count = len(names) if count is None else int(count)
     if not count:
         return
@@ -39,7 +40,7 @@ def record(
     if entry is None:
         changes.append(entry := Change(action=action, what=what, reason=reason, count=0, names=[]))
     entry.count += count
-    entry.names += [name[:120] for name in names[: MOST_NAMES - len(entry.names)]]
+    entry.names += [name[:120] for name in islice(names, MOST_NAMES - len(entry.names))]
 
 
 class FileReport(BaseModel):

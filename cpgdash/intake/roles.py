@@ -1,6 +1,7 @@
 """What a column's name says that it holds."""
 
 import re
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 
 _JOINT = r"[\W_]"
@@ -74,7 +75,7 @@ def pair_p_values(p_columns: Mapping[int, str], samples: Mapping[int, str], head
         return paired
     one_each = len(p_columns) == len(samples)
     ordered = sorted(samples)
-    before = {column: max((sample for sample in ordered if sample < column), default=-1) for column in p_columns}
+    before = {column: ordered[place - 1] if (place := bisect(ordered, column)) else -1 for column in p_columns}
     interleaved = -1 not in before.values() and len(set(before.values())) == len(before)
     if interleaved and (one_each or all("detect" in header[column].lower() for column in p_columns)):
         return before

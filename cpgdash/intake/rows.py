@@ -5,23 +5,27 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cpgdash.errors import counted
 from cpgdash.intake import geo
+from cpgdash.intake.batches import Chunk, as_lines
 from cpgdash.intake.head import Head
 from cpgdash.intake.names import PROBE
 from cpgdash.intake.scanner import IGNORED, LABEL, NOT_A_NUMBER, scan
-from cpgdash.intake.sources import Chunk, as_lines
 from cpgdash.intake.text import SECTION, decoded, is_comment, split, trimmed
+
+_NUMBER_TYPES = {pa.float32(), pa.float64(), pa.int32(), pa.int64()}
 
 
 @dataclass
 class Block:
     values: NDArray[np.float32]
-    labels: list[str] = field(default_factory=list)  # the text cells that were asked for, row after row
+    labels: list[pa.Array] = field(default_factory=list)  # the text columns that were asked for
     lines: int = 0  # read, up to a fault
     blanks: int = 0
+    unnamed: int = 0  # rows that were taken out, as they have no id
     percents: int = 0
     skipped: list[str] = field(default_factory=list)
     ending: str = ""  # the line that closed the table
@@ -35,39 +39,45 @@ class RowReader:
         self.head, self.numbers, self.first_p, self.labels = head, numbers, first_p, labels
         self.slots = np.full(len(head.header), IGNORED, np.int32)
         self.slots[np.asarray(numbers, np.intp)] = np.arange(len(numbers))
-        self.slots[list(labels)] = LABEL
+        self.slots[list(labels)] = LABEL - np.arange(len(labels))
 
     def read(self, chunk: Chunk) -> Block:
-        if isinstance(chunk, bytes) or not all(_holds_numbers(chunk.column(column)) for column in self.numbers):
+        if isinstance(chunk, bytes) or not self._fits(chunk):
             return self.parse(as_lines(chunk))
-        values = np.empty((len(self.numbers), len(chunk)), np.float32)
+        numbers = np.asarray(chunk.select(self.numbers).to_tensor(null_to_nan=True, row_major=False))
         with np.errstate(over="ignore", invalid="ignore"):
-            for slot, column in enumerate(self.numbers):
-                values[slot] = chunk.column(column).to_numpy(zero_copy_only=False)
+            values = numbers.astype(np.float32, order="C")
             values += 0  # -0 becomes 0, as in text
-        values[np.isnan(values)] = np.nan  # R's NA is a NaN of its own
-        columns = [chunk.column(column).cast(pa.string()).fill_null("").to_pylist() for column in self.labels]
-        return Block(values.T, [cell.strip() for row in zip(*columns, strict=True) for cell in row], len(chunk))
+        np.copyto(values, np.nan, where=np.isnan(values))  # R's NA is a NaN of its own
+        labels = [chunk.column(column).cast(pa.large_string()).fill_null("") for column in self.labels]
+        return Block(values, [pc.utf8_trim_whitespace(cells) for cells in labels], len(chunk))
+
+    def _fits(self, batch: pa.RecordBatch) -> bool:
+        """Whether it has numbers where they belong, and nothing beyond the header."""
+        types = batch.schema.types
+        return all(types[column] in _NUMBER_TYPES for column in self.numbers) and all(
+            cells.null_count == len(batch) for cells in batch.columns[len(self.slots) :]
+        )
 
     def parse(self, chunk: bytes, *, strict: bool = True) -> Block:
         """Unless `strict`, faulty lines are passed over and a cell that is no number becomes `NOT_A_NUMBER`."""
         text = np.frombuffer(chunk, np.uint8)
-        block = Block(np.empty((len(chunk) // len(self.slots) + 1, len(self.numbers)), np.float32))
-        labels = np.empty(len(chunk), np.uint8)
+        most = len(chunk) // len(self.slots) + 1
+        block = Block(np.empty((most, len(self.numbers)), np.float32))
+        labels, ends = np.empty(len(chunk), np.uint8), np.empty((most, len(self.labels)), np.int64)
         separator = ord(self.head.separator)
         at = rows = used = 0
         while at < len(chunk) and not (block.fault or block.ending):
-            stop, at, new_rows, new_bytes, blanks, percents = scan(
-                text, at, separator, self.slots, self.first_p, strict, block.values[rows:], labels[used:]
+            stop, at, new_rows, used, blanks, percents = scan(
+                text, at, separator, self.slots, self.first_p, strict, block.values[rows:], labels, ends[rows:], used
             )
-            rows, used = rows + new_rows, used + new_bytes
+            rows += new_rows
             block.lines += new_rows + blanks
             block.blanks += blanks
             block.percents += percents
             if strict and stop < at:
                 self._judge(chunk[stop:at], block, block.values[rows])
-        block.values = block.values[:rows]
-        block.labels = labels[:used].tobytes().decode(errors="replace").replace('""', '"').split("\n")[:-1]
+        block.values, block.labels = block.values[:rows], _text_columns(labels[:used].copy(), ends[:rows])
         return block
 
     def _judge(self, raw: bytes, block: Block, row: NDArray) -> None:
@@ -104,8 +114,12 @@ class RowReader:
         )
 
 
-def _holds_numbers(column: pa.Array) -> bool:
-    return bool(pa.types.is_floating(column.type) or pa.types.is_integer(column.type))
+def _text_columns(labels: NDArray, ends: NDArray) -> list[pa.Array]:
+    """`labels` holds the cells row after row, and `ends` where each stops."""
+    offsets = np.concatenate([[0], ends.ravel()])
+    cells = pa.LargeStringArray.from_buffers(ends.size, pa.py_buffer(offsets), pa.py_buffer(labels))
+    count = ends.shape[1]
+    return [cells] if count == 1 else [cells[column::count] for column in range(count)]
 
 
 def first_values(head: Head) -> NDArray[np.float32]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError, listed
@@ -23,7 +24,7 @@ class Table:
 
     name: str
     values: NDArray[np.float32]
-    probes: Sequence[str]
+    probes: pd.Index
     samples: Sequence[str]
 
 
@@ -39,8 +40,9 @@ class Spread:
 
 def to_betas(values: NDArray, scale: str) -> NDArray:
     """Betas within 0..1. Every gap is the same NaN, so that the checksum is the same."""
-    betas = to_beta(values) if scale == "m" else values / np.float32(100) if scale == "percent" else values
-    return np.where(np.isnan(betas), np.float32("nan"), betas.clip(0, 1))
+    betas = to_beta(values) if scale == "m" else values / np.float32(100 if scale == "percent" else 1)
+    np.copyto(betas.clip(0, 1, out=betas), np.nan, where=np.isnan(betas))
+    return betas
 
 
 def find_scale(table: Table, wanted: str, percent_signs: int, threads: int) -> tuple[str, int]:
@@ -82,7 +84,7 @@ def _spread(table: Table, threads: int) -> Spread:
         counts = {kind: int(np.count_nonzero(found)) for kind, found in kinds.items()}
         return np.fmin.reduce(block), np.fmax.reduce(block), counts
 
-    surveys = in_order(survey, row_blocks(table.values.shape, 1 << 21), threads)
+    surveys = in_order(survey, row_blocks(table.values.shape, 1 << 19), threads)
     low, high, counts = next(surveys)
     for lows, highs, more in surveys:
         low, high = np.fmin(low, lows), np.fmax(high, highs)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from cpgdash.intake.names import MISSING_NUMBERS
 from cpgdash.kernels import kernel
 
-IGNORED, LABEL = -1, -2  # what to do with a column that has no place among the values
+IGNORED, LABEL = -1, -2  # slots of the columns that have no place among the values; further labels are -3, -4, ...
 NOT_A_NUMBER = np.float32(-3e38)
 ONE = uint64(1)
 TAB, LF, CR, SPACE, QUOTE, HASH, BANG, PERCENT, PLUS, COMMA, MINUS, DOT, ZERO, LESS, MORE, E = b'\t\n\r "#!%+,-.0<>e'
@@ -87,7 +87,7 @@ def _betas(
     return at, column
 
 
-@_compiled
+@_inlined
 def _cell(text: NDArray, start: uint64, separator: int) -> tuple[uint64, uint64, uint64]:
     """Where a cell's content starts and stops, without quotes and padding, and where the cell ends."""
     while text[start] == SPACE:
@@ -130,7 +130,18 @@ def _unusual(text: NDArray, start: uint64, stop: uint64, p_value: bool) -> float
     return np.float64(NOT_A_NUMBER)
 
 
-@_compiled
+@_inlined
+def _copy(text: NDArray, at: uint64, stop: uint64, labels: NDArray, used: uint64) -> uint64:
+    """Append a cell to `labels`, with one quote for each pair."""
+    while at < stop:
+        labels[used] = text[at]
+        at, used = at + ONE, used + ONE
+        if text[at - ONE] == QUOTE and text[at] == QUOTE:
+            at += ONE
+    return used
+
+
+@_inlined
 def _row(
     text: NDArray,
     at: uint64,
@@ -139,6 +150,7 @@ def _row(
     first_p: int,
     row: NDArray,
     labels: NDArray,
+    ends: NDArray,
     used: uint64,
 ) -> tuple[uint64, uint64, int, int, int, int]:
     """Read a line. Gives its end, the label bytes used, and its numbers of cells, filled cells, faults and % signs."""
@@ -147,8 +159,8 @@ def _row(
     while True:
         at, cells = _betas(text, at, separator, mark, slots, cells, row)
         slot = slots[uint64(cells)] if cells < len(slots) else IGNORED
-        value, end = _number(text, at, mark)
-        if slot >= 0 and end > at and (text[end] == separator or text[end] == LF or text[end] == CR):
+        value, end = _number(text, at, mark) if slot >= 0 else (0.0, at)
+        if end > at and (text[end] == separator or text[end] == LF or text[end] == CR):
             row[uint64(slot)] = value
         else:
             start, stop, end = _cell(text, at, separator)
@@ -157,12 +169,8 @@ def _row(
                 row[slot] = _unusual(text, start, stop, slot >= first_p)
                 faults += row[slot] == NOT_A_NUMBER
                 percents += stop > start and text[stop - ONE] == PERCENT
-            elif slot == LABEL:
-                for source in range(start, stop):
-                    labels[used] = text[source]
-                    used += ONE
-                labels[used] = LF
-                used += ONE
+            elif slot <= LABEL:
+                ends[uint64(LABEL - slot)] = used = _copy(text, start, stop, labels, used)
             elif cells >= len(slots) and stop > start:
                 faults += 1
         cells += 1
@@ -175,7 +183,7 @@ def _row(
             return end, used, cells, cells - empty, faults, percents
 
 
-@kernel()
+@kernel(_nrt=False)
 def scan(
     text: NDArray,
     start: int,
@@ -185,17 +193,20 @@ def scan(
     strict: bool,
     values: NDArray,
     labels: NDArray,
+    ends: NDArray,
+    label_bytes: int,
 ) -> tuple[Any, ...]:
     """Read lines from `start` up to the end, or to one that is a comment, too short or (if `strict`) faulty.
 
-    Column c goes to `values[:, slots[c]]`, or as a line of `labels`, or nowhere. Slots from `first_p` on hold
-    p-values. Gives where it stopped, where that line ends, and the rows, label bytes, blank lines and % signs read.
+    Column c goes to `values[:, slots[c]]`, or nowhere, or behind the `label_bytes` that `labels` has, with its end
+    noted in `ends`. Slots from `first_p` on hold p-values. Gives where it stopped, where that line ends, and the
+    numbers of rows, label bytes, blank lines and % signs.
     """
-    at, used = uint64(start), uint64(0)
+    at, used = uint64(start), uint64(label_bytes)
     rows = blanks = percents = 0
     while at < uint64(len(text)):
         end, filled_to, cells, filled, faults, signs = _row(
-            text, at, separator, slots, first_p, values[rows], labels, used
+            text, at, separator, slots, first_p, values[rows], labels, ends[rows], used
         )
         end += ONE + uint64(text[end] == CR and end + ONE < uint64(len(text)) and text[end + ONE] == LF)
         if not filled:

@@ -12,7 +12,7 @@ from cpgdash.intake.archives import Member
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}  # the first wins a tie
 SECTION = re.compile(r'"?\[([A-Za-z ]+)\]"?[\s,;"]*$')
-CHUNK = 1 << 21
+CHUNK = 1 << 20
 LONGEST_LINE = 100 << 20
 _NOT_ASCII = bytes(range(128, 256))
 
@@ -50,11 +50,10 @@ def chunks(member: Member) -> Iterator[bytes]:
 
 
 def _plain(chunk: bytes) -> bytes:
-    """Without the no-break spaces and typeset minus signs that come with copying from a page."""
-    for typeset, plain in (("\xa0".encode(), b" "), ("\u2212".encode(), b"-")):
-        if typeset[:1] in chunk:  # a single byte is found many times faster
-            chunk = chunk.replace(typeset, plain)
-    return chunk
+    """Valid UTF-8, without the no-break spaces and typeset minus signs that come with copying from a page."""
+    if chunk.isascii():
+        return chunk
+    return chunk.decode(errors="replace").replace("\xa0", " ").replace("\u2212", "-").encode()
 
 
 def decoded(line: bytes) -> str:
@@ -65,7 +64,7 @@ def split(line: str, separator: str) -> list[str]:
     """A line's cells, without quotes and padding."""
     line = line.strip(" ") if separator == " " else line
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        return list(map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
     except csv.Error:  # a cell past csv's size limit, as when the separator is another one
         return [line]
 

@@ -1,8 +1,9 @@
-"""Excel workbooks as grids of text."""
+"""Excel workbooks as grids of cells."""
 
 import io
 import re
 import zipfile
+from typing import Any
 
 from cpgdash.errors import InputError
 from cpgdash.intake.archives import Member
@@ -13,7 +14,12 @@ _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 
 
 def worksheets(member: Member, limits: Limits) -> dict[str, list[list[str]]]:
-    """The rows of each worksheet that has any."""
+    """The rows of each worksheet that has any, as text."""
+    return {name: [as_text(row) for row in grid] for name, grid in typed_worksheets(member, limits).items()}
+
+
+def typed_worksheets(member: Member, limits: Limits) -> dict[str, list[list[Any]]]:
+    """The rows of each worksheet that has any. A blank cell is None."""
     from python_calamine import CalamineWorkbook
 
     content = member.whole(limits)
@@ -21,7 +27,7 @@ def worksheets(member: Member, limits: Limits) -> dict[str, list[list[str]]]:
         limits.check("max_whole_gb", 8 * _most_cells(content), member.name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        grids = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
+        grids = {sheet.name: sheet.to_python(skip_empty_area=False, empty_as_none=True) for sheet in sheets}
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # the library's panics are not Exceptions
@@ -30,7 +36,7 @@ def worksheets(member: Member, limits: Limits) -> dict[str, list[list[str]]]:
         ) from error
     if not any(grids.values()):
         raise InputError(f"{member.name} is empty. Check that it is the right file.")
-    return {name: [as_text(row) for row in grid] for name, grid in grids.items() if grid}
+    return {name: grid for name, grid in grids.items() if grid}
 
 
 def _most_cells(content: bytes) -> int:

@@ -1,14 +1,11 @@
 import bz2
 import csv
 import gzip
-import io
 import lzma
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-import rdata
 
 from cpgdash import intake
 from cpgdash.errors import InputError
@@ -134,58 +131,6 @@ def test_an_unknown_orientation_is_asked_about(read):
     assert list(intake.read_text(text, expected=["x", "y"]).probes) == ["x", "y"]
 
 
-def test_workbooks(betas, read):
-    def workbook(**sheets):
-        content = io.BytesIO()
-        with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
-            for name, frame in sheets.items():
-                frame.to_excel(writer, sheet_name=name, startrow=2, startcol=1)
-        return content.getvalue()
-
-    sheet = pd.DataFrame({"group": list("aabbab")}, betas.columns)
-    both = workbook(samples=sheet, betas=betas)
-    dataset = read(both, both)
-    assert_same(dataset, betas)
-    assert dataset.samples.to_dict("list") == {"group": list("aabbab")}
-    with pytest.raises(intake.Ambiguous, match="table=raw"):
-        read(workbook(raw=betas / 2, clean=betas))
-    assert_same(read(workbook(raw=betas / 2, clean=betas), table="clean"), betas)
-
-
-def test_r_data_frames(betas, tmp_path):
-    frame = betas.set_axis(betas.index.astype(object)).set_axis(betas.columns.astype(object), axis=1)
-    with warnings.catch_warnings(action="ignore"):
-        rdata.write_rds(tmp_path / "betas.rds", frame)
-        rdata.write_rda(tmp_path / "all.RData", {"n": np.array([3]), "betas": frame}, compression="xz")
-    assert_same(intake.read(tmp_path / "betas.rds"), betas)
-    assert_same(intake.read(tmp_path / "all.RData"), betas)
-
-
-def test_typed_rows_past_the_first_read_as_text_does(read):
-    frame = pd.DataFrame(np.random.default_rng(0).random((700, 3)), [f"cg{row}" for row in range(700)], list("ABC"))
-    frame.iloc[[5, 600], 1], frame.iloc[650, 2] = -np.nan, -0.0
-    checksum = read(frame.to_csv()).checksum
-    assert read(frame.to_parquet()).checksum == checksum
-    assert read(frame.astype({"A": str}).to_parquet()).checksum == checksum
-
-
-def test_an_r_matrix(read):
-    def integers(*numbers):
-        return np.array(numbers, ">i4").tobytes()
-
-    def text(word):
-        return integers(0x40009, len(word)) + word.encode()
-
-    def strings(*words):
-        return integers(16, len(words)) + b"".join(map(text, words))
-
-    content = b"X\n" + integers(2, 0x40200, 0x20300, 0x20E, 4) + np.array([0.1, 0.2, np.nan, 0.4], ">f8").tobytes()
-    content += integers(0x402, 1) + text("dim") + integers(13, 2, 2, 2)
-    content += integers(0x402, 1) + text("dimnames") + integers(19, 2) + strings("cg01", "cg02") + strings("A", "B")
-    expected = pd.DataFrame({"A": [0.1, 0.2], "B": [np.nan, 0.4]}, ["cg01", "cg02"])
-    assert_same(read(gzip.compress(content + integers(254))), expected)
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -202,3 +147,30 @@ def test_a_few_pasted_percentages(text):
     dataset = intake.read_text(text)
     assert list(dataset.samples.index) == ["pasted"]
     np.testing.assert_allclose(dataset.rows(["cg03", "cg99", "cg02"]), [[0.9], [np.nan], [0.035]], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "percentages"),
+    [
+        ("cg01 50\ncg02 51\ncg03 52\ncg04 53", [[50], [51], [52], [53]]),
+        ("CpG,X\ncg01,50\ncg02,51", [[50], [51]]),
+        ("CpG,\ncg01,50", [[50]]),
+        ("".join(f"cg{row} {row + 1}\n" for row in range(40)), [[row + 1] for row in range(40)]),
+        ("id,A,B\ncg01,50,9\ncg02,51,80\ncg03,52,3\ncg04,53,7", [[50, 9], [51, 80], [52, 3], [53, 7]]),
+        ("id,A,B\ncg01,1,9\ncg02,2,80\ncg03,3,3\ncg04,4,7", [[1, 9], [2, 80], [3, 3], [4, 7]]),
+        ("id,A,B\ncg01,50,0.5\ncg02,90,1.25", [[50, 0.5], [90, 1.25]]),
+        ("sample,one,two\nS1,50,9\nS2,51,8\nS3,52,3\nS4,53,7", [[50, 51, 52, 53], [9, 8, 3, 7]]),
+        ("1 cg01 50\n2 cg02 51", [[50], [51]]),
+        ("Line,CpG,A\n1,cg01,50\n2,cg02,51", [[50], [51]]),
+        ("CpG,No.,A\ncg01,7,50\ncg02,8,51", [[50], [51]]),
+    ],
+)
+def test_whole_percentages_are_told_from_row_numbers(text, percentages):
+    dataset = intake.read_text(text, options=intake.ImportOptions(values="percent"))
+    np.testing.assert_allclose(100 * dataset.betas, percentages, rtol=1e-6)
+
+
+def test_a_long_count_is_row_numbers_under_any_name(betas, read):
+    dataset = read((100 * betas).assign(line=range(31, 71)).to_csv())
+    assert_same(dataset, betas, 1e-6)
+    assert changes(dataset, "dropped") == {"line": "row numbers"}

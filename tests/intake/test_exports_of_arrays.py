@@ -143,6 +143,14 @@ def test_one_file_a_sample(betas, write, packing):
     assert set(changes(dataset, "dropped")) == {"MANIFEST.txt", "u0/annotations.txt"}
 
 
+def test_files_of_one_sample_may_differ_in_order_scale_and_footer(betas, read):
+    texts = [betas[[name]].to_csv() for name in betas]
+    texts[1] += "Mean,0.5\n"
+    texts[3] = (100 * betas.iloc[:, [3]]).to_csv()
+    texts[4] = betas.iloc[::-1, [4]].to_csv()
+    assert_same(read(zipped({f"{place}.csv": text for place, text in enumerate(texts)})), betas, 1e-6)
+
+
 def test_a_tar_cut_between_two_files_is_refused(read):
     with pytest.raises(InputError, match="cut short"):
         read(tarred({"a.txt": "cg01\t0.5\n", "b.txt": "cg01\t0.6\n"}, "w")[:1024])

@@ -62,6 +62,30 @@ def test_files_that_are_no_matrix(read, content, words):
         read(content)
 
 
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "sample,group,age\nP1,tumour,61\nP2,normal,48\n",
+        "sample,group\nP1,tumour\nP2,normal\n",
+        "id;Tissue type;days\n1;gut;3000\n2;skin;410\n",
+        "sample,group,purity\nP1,tumour,0.7\nP2,normal,0.1\n",
+        ",label,pair,plate\nGSM1,0,1,4\nGSM2,1,1,5\n",
+        "Cohort A\nPatient\tSex\tBMI\tsmoker\nA\tF\tNA\tyes\nB\tM\t31.5\tno\n",
+        "[Header]\nDate,1\n[Data]\nSample_Name,Sentrix_ID,Sentrix_Position\na,203286230001,R01C01\n",
+    ],
+)
+def test_a_sample_sheet_given_as_the_matrix_is_called_that(read, sheet):
+    with pytest.raises(InputError, match=r"betas\.csv looks like a sample sheet"):
+        read(sheet)
+
+
+def test_amplicons_beside_labels_are_a_matrix(read):
+    assert list(read("sample,group,MGMT,MLH1\nP1,a,45,80\nP2,b,3,61\n").probes) == ["MGMT", "MLH1"]
+    few = "sample,group,age,MGMT\nP1,a,61,0.5\nP2,b,48,0.25\n"
+    assert read(few, orientation="samples_in_rows").betas.tolist() == [[0.5, 0.25]]
+    assert list(intake.read_text(few, expected=["MGMT"]).probes) == ["MGMT"]
+
+
 def test_an_absent_file(tmp_path):
     with pytest.raises(InputError, match="Cannot open"):
         intake.read(tmp_path / "absent.csv")

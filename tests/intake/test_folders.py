@@ -43,6 +43,11 @@ def test_a_temporary_folder_lasts_as_long_as_its_matrix(betas, read):
     assert not folder.exists()
 
 
+def test_the_checksum_stays_what_stored_runs_hold():
+    dataset = intake.from_arrays([[0.5, np.nan], [0.25, 1]], ["cg01", "é"], ["A", "B"])
+    assert dataset.checksum.startswith("4a011ad65802c13c")
+
+
 def test_the_checksum_sees_values_and_ids(betas):
     frames = [betas, betas.replace(betas.iloc[-1, -1], 0.123), betas[::-1], betas.rename(columns={"F": "G"})]
     assert len({intake.from_arrays(frame, frame.index, list(frame)).checksum for frame in frames}) == 4

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from cpgdash import intake
+from cpgdash.errors import InputError
 
 
 def test_every_real_matrix_reads_as_expected(shared):
@@ -22,6 +23,12 @@ def test_real_cohorts_read_as_pandas_reads_them(shared, cohort):
     oracle = pd.read_csv(folder / "betas.csv.gz", index_col=0)
     np.testing.assert_array_equal(dataset.betas, oracle.to_numpy(np.float32).clip(0, 1))
     assert dataset.report.sheet.matched == oracle.shape[1]
+
+
+def test_real_sheets_given_as_the_matrix_are_called_sheets(shared):
+    for path in [shared / "formats/illumina_sample_sheet.csv", *shared.glob("data/*/samples.csv")]:
+        with pytest.raises(InputError, match="looks like a sample sheet"):
+            intake.read(path)
 
 
 def test_illumina_sheet_pairs_with_its_report(shared):

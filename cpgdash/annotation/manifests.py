@@ -79,7 +79,7 @@ def _place(cells: pd.DataFrame, name: str) -> pd.DataFrame:
     # Digits only: Excel saves a number in a narrow column as 5.35E+07, which has lost the position.
     for field, texts, pattern in (
         ("position", written, r"(-1|[0-9]{1,9}(\.0+)?)?"),
-        ("chromosome", chromosome, r"[0-9A-Za-z_.*]*"),
+        ("chromosome", chromosome, r"[0-9A-Za-z_.]*|\*"),
     ):
         if (faulty := ~texts.str.fullmatch(pattern)).any():
             raise InputError(

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
@@ -42,16 +43,24 @@ class Dispatcher:
         """One callback serves every launch. One for each run would lose launches that come in quick succession."""
         app.callback(Input(LAUNCH, "data"), background=True, interval=200, prevent_initial_call=True)(work_queue)
 
-    def start(self) -> None:
+    def start(self, once_compiled: Callable[[], None]) -> None:
+        """`once_compiled` is the server's own warming up. Compiling there would hold up its requests."""
         self._thread.start()
+        if self._home.config.warm_up and not self._home.config.redis:
+            threading.Thread(target=self._warm_up_then, args=(once_compiled,), daemon=True).start()
+
+    def _warm_up_then(self, then: Callable[[], None]) -> None:
+        self.warm_up()
+        while self.manager.children.count("warming"):
+            time.sleep(0.1)
+        if not self._closing.is_set():
+            then()
 
     def warm_up(self) -> None:
         if self._home.config.warm_up:
             self.manager.children.start("warming", warm_kernels)
 
     def _keep_watch(self) -> None:
-        if not self._home.config.redis:
-            self.warm_up()
         [job_fn] = self.manager.func_registry.values()
         next_sweep, pause = 0.0, 0.0
         while not self._closing.wait(pause):

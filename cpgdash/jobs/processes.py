@@ -10,9 +10,9 @@ import psutil
 
 from cpgdash.workspace.faults import start_logging
 
-# A child forked from a process that has used threads hangs, and keeps the server's port. So children come from a clean
-# process that has only imported these (Linux), or start from nothing.
-PRELOADED = ["cpgdash.jobs.working", "numba", "scipy.stats", "sklearn.tree"]
+# A child forked from the server would keep its port, and hang on its threads' locks. So children come from a clean
+# process that has only imported this (Linux), or start from nothing.
+PRELOADED = ["cpgdash.jobs.preloaded"]
 
 
 class Children:

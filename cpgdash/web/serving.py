@@ -9,13 +9,16 @@ import threading
 import webbrowser
 from contextlib import closing
 
+import scipy.linalg  # noqa: F401  (its own BLAS has to be loaded to be limited)
 from dash import Dash
+from threadpoolctl import threadpool_limits
 from waitress import create_server
 
 from cpgdash.errors import InputError
 from cpgdash.jobs import Dispatcher
 from cpgdash.web.app import LARGEST_REQUEST, create_app
 from cpgdash.web.guard import refuse_open_server
+from cpgdash.web.warming import warm_up
 from cpgdash.workspace import Config, Workspace
 from cpgdash.workspace.faults import start_logging
 
@@ -26,6 +29,7 @@ def _open(config: Config) -> Workspace:
     home = Workspace(config)
     refuse_open_server(home)
     start_logging()
+    threadpool_limits(1, "blas")  # its threads spin while they wait for a core, and jobs keep the cores busy
     return home
 
 
@@ -35,7 +39,7 @@ def wsgi_application(config: Config) -> Dash:
     dispatcher = Dispatcher(home)
     atexit.register(dispatcher.close)
     app = create_app(home, dispatcher)
-    dispatcher.start()
+    dispatcher.start(warm_up)
     return app
 
 
@@ -71,7 +75,7 @@ def serve(config: Config, *, browser: bool) -> None:
         )
         address = _address(config, listener.getsockname()[1])
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        dispatcher.start()
+        dispatcher.start(warm_up)
         print(f"cpgdash is at {address} and keeps its data in {config.home}. Ctrl-C stops it.", flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -20,6 +20,7 @@ from cpgdash.workspace.disk import require_room, size_in_words
 from cpgdash.workspace.gallery import SavedPanel, checked_notes
 from cpgdash.workspace.home import Workspace
 from cpgdash.workspace.items import Item, NotAllowed
+from cpgdash.workspace.reviews import checked_draft
 from cpgdash.workspace.runs import StoredRun, inputs_of
 from cpgdash.workspace.uploads import Uploads, safe_name
 
@@ -165,10 +166,6 @@ class Access:
         found = next((run for run in own if run.has_result or run.pending), None)
         return found or self.add_run(dataset, wanted, name=DEMOS[demo].run_name)
 
-    def draft(self, dataset: StoredDataset, settings: Settings) -> analysis.Draft:
-        """The run as it would be launched, without the sealed samples. Nothing is written."""
-        return analysis.draft(dataset.open(), settings, annotation=self.annotation(), sealed=dataset.sealed)
-
     def estimate(self, draft: analysis.Draft, *, candidates: int | None = None) -> analysis.Cost:
         """A run's time and memory on this server. One that cannot fit is refused."""
         config = self._workspace.config
@@ -190,7 +187,7 @@ class Access:
         self._workspace.require_queue_room(StoredRun.kind, len(wanted))
         inputs = None if dataset.pending else inputs_of(dataset)
         for _, settings in wanted if inputs else []:
-            self.estimate(self.draft(dataset, settings))
+            self.estimate(checked_draft(dataset, settings))
         record = {"dataset": dataset.id, "inputs": inputs, "group": secrets.token_hex(6) if len(wanted) > 1 else None}
         runs = []
         for name, settings in wanted:

@@ -30,6 +30,10 @@ class _Inputs:
     folder: Path
     record: str  # `inputs_of`, as JSON
 
+    @classmethod
+    def of(cls, dataset: StoredDataset) -> "_Inputs":
+        return cls(dataset.reading_folder(), json.dumps(inputs_of(dataset)))
+
     def dataset(self) -> intake.Dataset:
         return open_reading(self.folder, json.loads(self.record)["sheet"])
 
@@ -92,9 +96,18 @@ def _reviewed(inputs: _Inputs, asked: str) -> Review:
     return replace(known, checks=analysis.before_launch(draft), fitted=draft.settings, units=draft.units)
 
 
+def checked_draft(dataset: StoredDataset, settings: Settings) -> analysis.Draft:
+    """`analysis.draft`, without enrolling again the samples that the form has just enrolled."""
+    inputs = _Inputs.of(dataset)
+    enrolled = _enrolment(inputs, settings)
+    if isinstance(enrolled, InputError):
+        raise _bare(enrolled)
+    return lay_out(inputs.dataset(), settings, enrolled[0], list(enrolled[1]), inputs.annotation())
+
+
 def review(dataset: StoredDataset, settings: Settings) -> tuple[Review, analysis.Draft | None]:
     """The draft is None if there is a problem. Its notes leave the probe masks to the preview."""
-    inputs = _Inputs(dataset.reading_folder(), json.dumps(inputs_of(dataset)))
+    inputs = _Inputs.of(dataset)
     asked = settings.model_dump(mode="json", include={"study", "selection", "models", "validation"})
     asked["filter"] = {"drop_non_cg": False} | {step: getattr(settings.filter, step) for step in STEPS}
     found = _reviewed(inputs, json.dumps(asked))

@@ -1,6 +1,18 @@
 """The parts that pages are made of."""
 
-from cpgdash.web.components.basics import alert, bar, card, empty_state, icon, link, link_button, listing, page, stat
+from cpgdash.web.components.basics import (
+    alert,
+    bar,
+    card,
+    empty_state,
+    icon,
+    link,
+    link_button,
+    listing,
+    note,
+    page,
+    stat,
+)
 from cpgdash.web.components.controls import action_button, item_controls, ownership
 from cpgdash.web.components.graph import graph
 from cpgdash.web.components.progress import job_panel, state_badge
@@ -24,6 +36,7 @@ __all__ = [
     "link",
     "link_button",
     "listing",
+    "note",
     "ownership",
     "page",
     "stat",

@@ -23,6 +23,11 @@ def icon(name: str, *, size: int = 16) -> Component:
     return html.Span(className="icon", style={"maskImage": picture, "width": size, "height": size})
 
 
+def note(text: Any, **props: Any) -> Component:
+    """Small, quiet text."""
+    return dmc.Text(text, **{"c": "dimmed", "size": "sm"} | props)
+
+
 def link(text: Any, path: str, **props: Any) -> Component:
     return dmc.Anchor(text, href=url(path), **{"inherit": True} | props)
 
@@ -90,7 +95,7 @@ def bar(share: float, label: str, *, moving: bool = True, colour: str = "indigo"
 
 
 def stat(value: Any, label: str) -> Component:
-    return html.Div([html.Div(value, className="stat-value"), dmc.Text(label, c="dimmed", size="sm")])
+    return html.Div([html.Div(value, className="stat-value"), note(label)])
 
 
 def listing(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Component:

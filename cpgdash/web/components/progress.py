@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from cpgdash.figures.live import live_curve
 from cpgdash.jobs.working import busy_slots
-from cpgdash.web.components.basics import alert, bar, card
+from cpgdash.web.components.basics import alert, bar, card, note
 from cpgdash.web.components.controls import action_button, part_id
 from cpgdash.web.components.graph import graph
 from cpgdash.web.components.words import duration, without_keys
@@ -17,7 +17,7 @@ from cpgdash.workspace import NotAllowed, StoredRun, Work
 from cpgdash.workspace.disk import DISK_FULL
 from cpgdash.workspace.home import WORKER_ALIVE
 
-POLL_MS = 700
+FIRST_POLL_MS, POLL_MS = 150, 700  # short work is seen to end at once, and long work is not pestered
 _STATES = {
     "queued": ("Waiting", "gray"),
     "running": ("Running", "indigo"),
@@ -63,11 +63,11 @@ def _bar(item: Work, size: str) -> Component:
 
 def brief_progress(item: Work) -> Component:
     """For a row of a list."""
-    return dmc.Stack([_bar(item, "sm"), dmc.Text(_doing(item), size="xs", c="dimmed")], gap=4, maw=260)
+    return dmc.Stack([_bar(item, "sm"), note(_doing(item), size="xs")], gap=4, maw=260)
 
 
 def brief_error(item: Work) -> Component:
-    return dmc.Text(without_keys(item.status.error), size="xs", c="dimmed", lineClamp=2, maw=380)
+    return note(without_keys(item.status.error), size="xs", lineClamp=2, maw=380)
 
 
 def _live(item: Work) -> Component:
@@ -79,9 +79,7 @@ def _live(item: Work) -> Component:
         f"about {duration(left)} left" if left else None,
     ]
     words = dmc.Group([state_badge(item), dmc.Text(_doing(item), fw=550)], gap="sm")
-    return dmc.Stack(
-        [words, _bar(item, "lg"), dmc.Text(" · ".join(filter(None, figures)), c="dimmed", size="sm")], gap="xs"
-    )
+    return dmc.Stack([words, _bar(item, "lg"), note(" · ".join(filter(None, figures)))], gap="xs")
 
 
 def _stopped(item: Work) -> Component:
@@ -113,7 +111,7 @@ def job_panel(item: Work) -> Component | None:
             id=part_id("curve-box", item),
             hidden=True,
         ),
-        dcc.Interval(id=part_id("poll", item), interval=POLL_MS),
+        dcc.Interval(id=part_id("poll", item), interval=FIRST_POLL_MS),
     )
 
 
@@ -122,12 +120,13 @@ def register(app: Dash) -> None:
         Output(part_id("live"), "children"),
         Output(part_id("curve"), "figure"),
         Output(part_id("curve-box"), "hidden"),
+        Output(part_id("poll"), "interval"),
         Output(part_id("poll"), "max_intervals"),
         Input(part_id("poll"), "n_intervals"),
         running=[(Output(part_id("poll"), "disabled"), True, False)],  # a new tick would discard a slow answer
         prevent_initial_call=True,
     )
-    def follow(_ticks: int) -> tuple[Any, ...]:
+    def follow(ticks: int | None) -> tuple[Any, ...]:
         watched = ctx.inputs_list[0]["id"]
         try:
             item = access().item(watched["kind"], watched["item"])
@@ -135,8 +134,9 @@ def register(app: Dash) -> None:
             item = None
         if not isinstance(item, Work) or not item.pending:
             reload_page()
-            return no_update, no_update, no_update, 0
+            return no_update, no_update, no_update, no_update, 0
         curve = item.status.progress.get("curve") or {}
+        pause = min(POLL_MS, FIRST_POLL_MS + 10 * (ticks or 0))
         if not any(curve.values()):  # between folds, the last curve stays
-            return _live(item), no_update, no_update, no_update
-        return _live(item), live_curve(curve), False, no_update
+            return _live(item), no_update, no_update, pause, no_update
+        return _live(item), live_curve(curve), False, pause, no_update

@@ -10,7 +10,19 @@ from cpgdash import annotation
 from cpgdash.annotation.lookup import Source
 from cpgdash.annotation.manifests import BUILDS
 from cpgdash.errors import InputError
-from cpgdash.web.components import Files, action_button, alert, card, icon, job_panel, listing, page, tokens, upload_box
+from cpgdash.web.components import (
+    Files,
+    action_button,
+    alert,
+    card,
+    icon,
+    job_panel,
+    listing,
+    note,
+    page,
+    tokens,
+    upload_box,
+)
 from cpgdash.web.context import access, launch, reload_page
 from cpgdash.workspace import Addition
 
@@ -38,7 +50,7 @@ _KINDS = {"manifest": "Manifest", "ontology": "Gene Ontology"}
 
 
 def _content(source: Source) -> list[Any]:
-    return [source["detail"], dmc.Text(source.get("columns"), size="xs", c="dimmed")]
+    return [source["detail"], note(source.get("columns"), size="xs")]
 
 
 def _added() -> Component:

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from cpgdash.analysis.tables import settings_table
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import Settings
-from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, page
+from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, note, page
 from cpgdash.web.components.words import outcome_in_words
 from cpgdash.web.context import access
 from cpgdash.web.pages import results
@@ -18,7 +18,7 @@ def _choices(settings: Settings) -> Component:
     """The settings that are not the defaults."""
     changed = settings_table(settings, changed_only=True)
     cells = [
-        dmc.Box([dmc.Text(title, size="sm", c="dimmed"), dmc.Text(value, fw=550, lineClamp=3)])
+        dmc.Box([note(title), dmc.Text(value, fw=550, lineClamp=3)])
         for title, value in zip(changed["Setting"], changed["Value"], strict=True)
     ]
     return card(

@@ -11,7 +11,18 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.errors import counted
 from cpgdash.evaluation.wording import ends, figure
-from cpgdash.web.components import ago, card, empty_state, link, link_button, listing, ownership, page, state_badge
+from cpgdash.web.components import (
+    ago,
+    card,
+    empty_state,
+    link,
+    link_button,
+    listing,
+    note,
+    ownership,
+    page,
+    state_badge,
+)
 from cpgdash.web.components.paged import PagedList
 from cpgdash.web.components.progress import brief_error, brief_progress
 from cpgdash.web.context import access
@@ -34,7 +45,7 @@ def run_outcome(run: StoredRun) -> Any:
         return brief_progress(run)
     if run.has_result:
         score, meaning = _score(run.analysis_folder)
-        return [dmc.Text(score, size="sm", fw=600), dmc.Text(meaning, size="xs", c="dimmed")]
+        return [dmc.Text(score, size="sm", fw=600), note(meaning, size="xs")]
     return brief_error(run)
 
 
@@ -44,7 +55,7 @@ def run_listing(runs: list[StoredRun], *, with_dataset: bool = True) -> Componen
         "Dataset": lambda run: link(run.dataset.name, run.dataset.path),
         "State": state_badge,
         "Result": run_outcome,
-        "Launched": lambda run: dmc.Text(ago(run.created), size="sm", c="dimmed"),
+        "Launched": lambda run: note(ago(run.created)),
     }
     headings = [heading for heading in columns if with_dataset or heading != "Dataset"]
     return listing(headings, [[columns[heading](run) for heading in headings] for run in runs])

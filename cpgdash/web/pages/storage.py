@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from cpgdash.errors import counted
-from cpgdash.web.components import action_button, ago, alert, bar, card, icon, link, listing, page, stat
+from cpgdash.web.components import action_button, ago, alert, bar, card, icon, link, listing, note, page, stat
 from cpgdash.web.context import access, notify, reload_page, workspace
 from cpgdash.workspace import Item, StoredDataset, StoredRun
 from cpgdash.workspace.disk import size_in_words
@@ -42,7 +42,7 @@ def _kept(sizes: dict[Item, int]) -> Component:
     content = (
         listing(["Name", "Kind", "Size", "Made", ""], rows)
         if rows
-        else dmc.Text(["You keep nothing yet. ", link("Add a dataset", "/"), "."], c="dimmed", size="sm")
+        else note(["You keep nothing yet. ", link("Add a dataset", "/"), "."])
     )
     return card(
         content, title="What takes the most room", description="A dataset's size includes the files that you uploaded."
@@ -62,7 +62,7 @@ def _size_of_runs(item: Item) -> int:
 def _bin(sizes: dict[Item, int]) -> Component:
     about = "What you delete waits here, and keeps its room, until you empty the bin."
     if not sizes:
-        return card(dmc.Text("The bin is empty.", c="dimmed", size="sm"), title="Bin", description=about)
+        return card(note("The bin is empty."), title="Bin", description=about)
     rows = [
         [
             item.name,

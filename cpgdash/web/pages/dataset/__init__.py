@@ -7,11 +7,10 @@ import dash_mantine_components as dmc
 from dash import Dash, dcc
 from dash.development.base_component import Component
 
-from cpgdash.web.components import action_button, ago, item_controls, job_panel, link_button, page
+from cpgdash.web.components import action_button, ago, item_controls, job_panel, link_button, note, page
 from cpgdash.web.components.tabs import link_tabs, tab_path
 from cpgdash.web.context import access, query
 from cpgdash.web.pages.dataset import figures, grid, hold_out, overruling, overview, report, runs, sheet
-from cpgdash.web.pages.dataset.parts import note
 from cpgdash.workspace import DEMOS, StoredDataset
 
 TABS: dict[str, tuple[str, Callable[[StoredDataset], list[Any]]]] = {

@@ -15,14 +15,14 @@ from cpgdash.figures.colouring import Colouring, by_column
 from cpgdash.figures.dataset import MOST_CURVES, beta_densities, class_counts, missing_values
 from cpgdash.figures.pca import pca, sample_map
 from cpgdash.figures.style import ACCENT
-from cpgdash.web.components import bar, card, graph
+from cpgdash.web.components import bar, card, graph, note
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset.columns import column_select, likely_outcome
-from cpgdash.web.pages.dataset.parts import DATASET, note, pair
+from cpgdash.web.pages.dataset.parts import DATASET, pair
 from cpgdash.workspace import StoredDataset, overviews
 from cpgdash.workspace.faults import explain
 
-POLL_MS = 400
+POLL_MS = 100  # between requests, each of which waits a while for the answer
 _LOW, _TALL = 350, 440
 _NO_STRUCTURE = 0.4  # the forest's error in telling real samples from synthetic ones
 

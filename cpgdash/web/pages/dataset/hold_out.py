@@ -10,11 +10,11 @@ from dash.exceptions import PreventUpdate
 from cpgdash.analysis import sealing
 from cpgdash.analysis.kinship import likely_subject_column
 from cpgdash.errors import InputError, counted
-from cpgdash.web.components import alert, card, empty_state, icon, link, link_button
+from cpgdash.web.components import alert, card, empty_state, icon, link, link_button, note
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access, reload_page
 from cpgdash.web.pages.dataset.columns import column_select, likely_outcome
-from cpgdash.web.pages.dataset.parts import DATASET, facts, names, needs_sheet, note, pair
+from cpgdash.web.pages.dataset.parts import DATASET, facts, names, needs_sheet, pair
 from cpgdash.web.pages.results.sealed import openings
 from cpgdash.workspace import StoredDataset
 

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from cpgdash.errors import InputError
 from cpgdash.intake import ImportOptions
-from cpgdash.web.components import card, icon
+from cpgdash.web.components import card, icon, note
 from cpgdash.web.components.form import Form, entry_of, grid, store_id, value_of
 from cpgdash.web.context import access, launch, reload_page
-from cpgdash.web.pages.dataset.parts import DATASET, note, question
+from cpgdash.web.pages.dataset.parts import DATASET, question
 from cpgdash.workspace import StoredDataset
 from cpgdash.workspace.datasets import FIXED_BY_SEAL
 

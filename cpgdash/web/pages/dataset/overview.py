@@ -7,11 +7,10 @@ from dash.development.base_component import Component
 
 from cpgdash.errors import counted
 from cpgdash.intake import ImportReport
-from cpgdash.web.components import alert, card, link, stat
+from cpgdash.web.components import alert, card, link, note, stat
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset import figures, runs
-from cpgdash.web.pages.dataset.parts import note
 from cpgdash.web.pages.dataset.report import in_brief
 from cpgdash.workspace import StoredDataset, overviews
 

@@ -9,16 +9,12 @@ from dash.development.base_component import Component
 
 from cpgdash.errors import counted
 from cpgdash.intake.report import Change
-from cpgdash.web.components import alert, card, empty_state, link_button
+from cpgdash.web.components import alert, card, empty_state, link_button, note
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.workspace import StoredDataset
 
 DATASET = State("dataset-dataset", "data")
 _NAMES_IN_SIGHT = 4
-
-
-def note(text: Any, **props: Any) -> Component:
-    return dmc.Text(text, c="dimmed", size="sm", **props)
 
 
 def pair(*parts: Any) -> Component:

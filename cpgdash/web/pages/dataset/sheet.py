@@ -10,12 +10,12 @@ from dash.exceptions import PreventUpdate
 
 from cpgdash import intake
 from cpgdash.errors import InputError, counted
-from cpgdash.web.components import Files, alert, card, icon, tokens, upload_box
+from cpgdash.web.components import Files, alert, card, icon, note, tokens, upload_box
 from cpgdash.web.components.form import fold
 from cpgdash.web.context import access, download, notify, reload_page
 from cpgdash.web.pages.dataset import grid
 from cpgdash.web.pages.dataset.columns import column_select
-from cpgdash.web.pages.dataset.parts import DATASET, change_entry, entry, facts, ledger, names, note, pair, question
+from cpgdash.web.pages.dataset.parts import DATASET, change_entry, entry, facts, ledger, names, pair, question
 from cpgdash.workspace import StoredDataset
 
 MOST_NAMED = 2000

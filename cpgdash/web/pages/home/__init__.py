@@ -1,7 +1,7 @@
 """The first screen: what cpgdash does, the way in for one's own files and for the demos, and the datasets."""
 
 import dash_mantine_components as dmc
-from dash import Dash, html
+from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.web.pages.home import adding, datasets, demos
@@ -30,7 +30,8 @@ def _introduction() -> Component:
 
 def layout() -> Component:
     ways_in = html.Div([adding.layout(), demos.layout()], className="home-row")
-    return dmc.Stack([_introduction(), ways_in, datasets.layout()], gap="lg")
+    plotly = html.Div(dcc.Graph(), hidden=True)  # loads while the files are being chosen
+    return dmc.Stack([_introduction(), ways_in, datasets.layout(), plotly], gap="lg")
 
 
 def register(app: Dash) -> None:

@@ -8,7 +8,7 @@ from dash import Dash
 from dash.development.base_component import Component
 
 from cpgdash.errors import counted
-from cpgdash.web.components import ago, card, link, listing, ownership, state_badge
+from cpgdash.web.components import ago, card, link, listing, note, ownership, state_badge
 from cpgdash.web.components.paged import PagedList
 from cpgdash.web.components.progress import brief_error, brief_progress
 from cpgdash.web.context import access
@@ -30,8 +30,8 @@ def _row(dataset: StoredDataset, runs: int) -> list[Any]:
         dmc.Group([link(dataset.name, dataset.path, fw=600), ownership(dataset)], gap="xs"),
         state_badge(dataset),
         _content(dataset),
-        link(counted(runs, "run"), f"{dataset.path}?tab=runs") if runs else dmc.Text("None", size="sm", c="dimmed"),
-        dmc.Text(ago(dataset.created), size="sm", c="dimmed"),
+        link(counted(runs, "run"), f"{dataset.path}?tab=runs") if runs else note("None"),
+        note(ago(dataset.created)),
     ]
 
 

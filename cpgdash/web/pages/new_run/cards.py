@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 from cpgdash.models import MODELS
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import SECTIONS
-from cpgdash.web.components import card, graph, icon
+from cpgdash.web.components import card, graph, icon, note
 from cpgdash.web.components.form import Form, fold, grid
 from cpgdash.web.pages.new_run import choosers
 from cpgdash.web.pages.new_run.entries import DEFAULTS, FIELDS, FORM, MERGE, Filled, values_of
@@ -37,7 +37,7 @@ def _study(form: Form, samples: pd.DataFrame) -> Component:
     classes = choosers.values_in(samples, form.entries["study.target"])
     fields = _section(form, "study", include=choosers.include(form, samples), merge=choosers.merge(form, classes))
     return card(
-        _beside(fields, dmc.Text("Looking over the samples…", c="dimmed", size="sm"), id="new-run-study"),
+        _beside(fields, note("Looking over the samples…"), id="new-run-study"),
         title="Outcome and samples",
         description="What the panel should predict, and from whom it learns.",
     )

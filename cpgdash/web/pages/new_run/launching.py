@@ -19,6 +19,7 @@ from cpgdash.web.pages.new_run.cards import NAME
 from cpgdash.web.pages.new_run.entries import DEFAULTS, FIELDS, Filled
 from cpgdash.workspace import StoredDataset
 from cpgdash.workspace.disk import size_in_words
+from cpgdash.workspace.reviews import checked_draft
 
 
 def _titled(name: str, message: str) -> str:
@@ -27,7 +28,8 @@ def _titled(name: str, message: str) -> str:
 
 def _valid(entries: Mapping[str, Any], samples: pd.DataFrame) -> Settings:
     filled = Filled.read(entries, samples)
-    for name, message in filled.errors.items():
+    if filled.errors:
+        name, message = next(iter(filled.errors.items()))
         raise InputError(_titled(name, message), setting=name)
     return filled.settings
 
@@ -91,7 +93,7 @@ def launch_one(dataset: StoredDataset, entries: Mapping[str, Any]) -> None:
 
 def launch_all(dataset: StoredDataset, entries: Mapping[str, Any]) -> None:
     samples = dataset.open().samples
-    study = access().draft(dataset, _valid(entries, samples)).study
+    study = checked_draft(dataset, _valid(entries, samples)).study
     name = (entries.get(NAME) or "").strip()
     wanted = [
         (name and f"{name}, {settings.selection.method}", settings)

@@ -14,7 +14,7 @@ from cpgdash.figures.checks import batch_counts
 from cpgdash.figures.colouring import class_colours
 from cpgdash.figures.style import ACCENT
 from cpgdash.intake import Dataset
-from cpgdash.web.components import graph, listing
+from cpgdash.web.components import graph, listing, note
 from cpgdash.web.components.checks import status_badge
 from cpgdash.web.components.form import fold
 from cpgdash.workspace.reviews import Review
@@ -69,7 +69,7 @@ def _check(check: Check, colours: dict[str, str]) -> Component:
     opened = check.status in ("warn", "fail") or not batch
     parts = [
         dmc.Group([dmc.Text(check.title, fw=600, size="sm"), status_badge(check.status)], gap="xs"),
-        dmc.Text(check.verdict, size="sm", c="dimmed"),
+        note(check.verdict),
         fold("The outcome in each batch" if batch else "The samples", *evidence, opened=opened) if evidence else None,
     ]
     named: dict[str, Any] = {"data-field": f"check-{check.name}"}
@@ -78,11 +78,11 @@ def _check(check: Check, colours: dict[str, str]) -> Component:
 
 def overview(review: Review, dataset: Dataset) -> list[Any]:
     if review.study is None:
-        return [dmc.Text("The classes and the checks appear once the marked field is mended.", c="dimmed", size="sm")]
+        return [note("The classes and the checks appear once the marked field is mended.")]
     colours = class_colours(review.study, dataset)
-    notes = [note for note in review.notes if note not in review.adjustments]
+    notes = [line for line in review.notes if line not in review.adjustments]
     return [
         *_outcome(review.study, colours),
-        html.Ul([html.Li(note) for note in notes], className="notes") if notes else None,
+        html.Ul([html.Li(line) for line in notes], className="notes") if notes else None,
         *(_check(check, colours) for check in review.checks),
     ]

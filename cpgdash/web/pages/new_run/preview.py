@@ -11,7 +11,7 @@ from cpgdash.errors import counted
 from cpgdash.figures.funnel import funnel
 from cpgdash.figures.volcano import volcano
 from cpgdash.filtering import Preview, View
-from cpgdash.web.components import bar
+from cpgdash.web.components import bar, note
 
 OUTPUTS = {
     "state": Output("new-run-preview", "className"),
@@ -31,7 +31,7 @@ def _caption(title: str, *lines: Any) -> Component:
 
 
 def _small(text: str) -> Component:
-    return dmc.Text(text, size="xs", c="dimmed")
+    return note(text, size="xs")
 
 
 def blocked() -> dict[str, Any]:
@@ -59,7 +59,7 @@ def drawn(preview: Preview, view: View, draft: Draft) -> dict[str, Any]:
     seen, steps = len(draft.preview_samples), funnel(view.candidates.funnel)
     held = len(draft.study) - seen
     scope = f"On {counted(seen, 'sample')}" + f", without the {held:,} held out" * bool(held)
-    notes = [html.Div(note, className="field-note") for note in view.notes]
+    notes = [html.Div(line, className="field-note") for line in view.notes]
     words = _small(f"{scope}. In the run, every fold filters afresh from its own training samples.")
     parts = {
         "state": "",

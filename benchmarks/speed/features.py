@@ -1,99 +1,96 @@
-"""Each reader, filter, selector, model and validation scheme, on a small and on a large study."""
+"""Each kind of run through Python, the command line and the browser, on a small and on a large study.
 
-import gzip
-import shutil
+Python and the browser start from an imported dataset. The command line is a whole process that starts from the CSV.
+"""
+
+import json
 import sys
-import tempfile
 from collections.abc import Iterator
-from functools import partial
+from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import urlencode
 
-import pandas as pd
+from playwright.sync_api import Page, sync_playwright
 
 import cpgdash
+from benchmarks.speed.cases import CASES, Case
 from benchmarks.speed.processes import timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash.analysis import warm_up
-from cpgdash.intake import Dataset
-from cpgdash.simulation import Recipe, simulate, write_study
+from cpgdash.simulation import Recipe, write_study
+from cpgdash.workspace import StoredDataset
+from tests.web.browsing import chromium
+from tests.web.servers import Server
+from tests.workspace.helpers import work_off
 
 SMALL = {"cpgs": 27_000, "samples": 24}
 LARGE = {"cpgs": 935_000, "samples": 1000}
-QUICK = {"cpgs": 50_000, "samples": 1000}
-# A filter or selector is timed on one hold-out with the headline model alone; a default run has 26 such units.
-ONE_UNIT = {"validation.scheme": "hold_out", "models.compare": []}
-RUNS: dict[str, dict[str, Any]] = {
-    "Default run": {},
-    "A 400-CpG panel": {"selection.max_cpgs": 400, "validation.repeats": 1},
-    "Numeric outcome": {"study.target": "age"},
-    "Leave one batch out as well": {"study.batch": "chip"},
-    ".632+ bootstrap, 50 resamples": {
-        "validation.scheme": "bootstrap",
-        "validation.resamples": 50,
-        "models.compare": [],
-    },
-    "Hold-out and 19 permutations": ONE_UNIT | {"validation.permutations": 19},
-    **{f"Hold-out, {method}": ONE_UNIT | {"selection.method": method} for method in ("genetic", "forest", "ontology")},
-    **{
-        f"Hold-out, filter {test}": ONE_UNIT | {"filter.test": test}
-        for test in ("moderated_t", "welch_t", "paired_t", "anova", "rank_sum", "signed_rank", "bootstrap_paired_t")
-    },
-    "Hold-out, correction and Scaled CV": ONE_UNIT | {"filter.correct_chips": True, "filter.scaled_cv": True},
-}
+QUICK = {"cpgs": 20_000, "samples": 200}
+COMMAND = (sys.executable, "-m", "cpgdash")
 
 
-def _run(dataset: Dataset, settings: dict[str, Any]) -> float:
-    return seconds(lambda: cpgdash.run(dataset, settings={"study.target": "group", "study.subject": "pair"} | settings))
+def _typed(case: Case) -> dict[str, str]:
+    return {name: json.dumps(value).strip('"') for name, value in case.settings.items()}
 
 
-def _runs(size: dict[str, int]) -> Iterator[Row]:
-    shape = f"{size['cpgs']:,} x {size['samples']:,}"
-    dataset = simulate(**size).dataset
-    for name, settings in RUNS.items():
-        yield Row(f"{name}, {shape}", _run(dataset, settings), None)
-    del dataset
-    yield Row(f"Default run, 5% missing, {shape}", _run(simulate(**size, missing=0.05).dataset, {}), None)
-    if size["samples"] > 100:
-        yield Row(f"Default run, 13 classes, {shape}", _run(simulate(**size, classes=13).dataset, {}), None)
+def _command(matrix: Path, sheet: Path, case: Case, out: Path, **variables: str) -> float:
+    changes = [f"--set={name}={value}" for name, value in _typed(case).items()]
+    return timed(*COMMAND, "run", matrix, "--samples", sheet, *changes, "--out", out, **variables)[0]
 
 
-def _readers(folder: Path, cpgs: int) -> Iterator[Row]:
-    matrix, _ = write_study(Recipe(cpgs=cpgs, samples=100, chips=False), folder)
-    betas = pd.read_csv(matrix, index_col=0, engine="pyarrow")
-    with matrix.open("rb") as plain, gzip.open(folder / "betas.csv.gz", "wb", 1) as packed:
-        shutil.copyfileobj(plain, packed)
-    betas.to_parquet(folder / "betas.parquet")
-    betas[:20_000].to_excel(folder / "betas.xlsx")
-    peers = {
-        "csv": pd.read_csv,
-        "csv.gz": pd.read_csv,
-        "parquet": pd.read_parquet,
-        "xlsx": partial(pd.read_excel, engine="calamine"),
-    }
-    for kind, peer in peers.items():
-        path = folder / f"betas.{kind}"
-        work = f"Import of {kind}, {min(cpgs, 20_000) if kind == 'xlsx' else cpgs:,} x 100"
-        yield Row(
-            work, seconds(partial(cpgdash.read, path)), None, "pandas, reading alone", seconds(partial(peer, path))
-        )
+def _browser(page: Page, address: str, case: Case) -> float:
+    """From the click on Launch, once the form has its preview, until the result's headline."""
+    page.goto(f"{address}/new-run?{urlencode(_typed(case))}")
+    page.wait_for_selector("#new-run-preview:not(.waiting) #new-run-funnel .barlayer .trace")
+    launch = page.locator("#new-run-launch")
+    launch.hover()
+    return seconds(lambda: (launch.click(), page.wait_for_function("document.querySelector('#headline')")))
 
 
-def _commands(folder: Path) -> Iterator[Row]:
-    matrix, sheet = write_study(Recipe(**SMALL), folder)
-    command = (sys.executable, "-m", "cpgdash")
-    run = (*command, "run", matrix, "--samples", sheet, "--target", "group", "--out")
-    yield Row("`cpgdash --help`", timed(*command, "--help")[0], None)
-    yield Row("`cpgdash run`, 27,000 x 24", timed(*run, folder / "out")[0], None)
-    yield Row("`cpgdash predict`, the same", timed(*command, "predict", folder / "out/panel.json", matrix)[0], None)
-    cold = timed(*run, folder / "cold", NUMBA_CACHE_DIR=str(folder / "kernels"))[0]
-    yield Row("The first `cpgdash run` after installing, which compiles", cold, None)
+def _imported(server: Server, recipe: dict[str, Any]) -> StoredDataset:
+    dataset = server.access().add_demo("simulated", recipe=recipe)
+    work_off(server.home)
+    return server.access().dataset(dataset.id)
+
+
+def _study(page: Page, recipe: dict[str, Any], cases: list[Case]) -> Iterator[Row]:
+    """One interface at a time, so that each has the machine to itself."""
+    shape = f"{recipe['cpgs']:,} x {recipe['samples']:,}"
+    with TemporaryDirectory() as name:
+        matrix, sheet = write_study(Recipe(**recipe), Path(name, "files"))
+        for number, case in enumerate(cases):
+            taken = _command(matrix, sheet, case, Path(name, str(number)))
+            yield Row(f"{case.name}, {shape}, command line", taken, None)
+        matrix.unlink()
+        server = Server(Path(name, "home"))
+        stored = _imported(server, recipe)
+        dataset = stored.open()
+        for case in cases:
+            taken = seconds(lambda case=case: cpgdash.run(dataset, settings=case.settings))
+            yield Row(f"{case.name}, {shape}, Python", taken, None)
+        with server:
+            for case in cases:
+                yield Row(f"{case.name}, {shape}, browser", _browser(page, server.url + stored.path, case), None)
+            page.goto("about:blank")
+
+
+def _first_commands() -> Iterator[Row]:
+    yield Row("`cpgdash --help`", timed(*COMMAND, "--help")[0], None)
+    with TemporaryDirectory() as name:
+        files = write_study(Recipe(**SMALL), Path(name, "files"))
+        cold = _command(*files, CASES[0], Path(name, "out"), NUMBA_CACHE_DIR=str(Path(name, "kernels")))
+    yield Row("The first `cpgdash run` after installing, which compiles, 27,000 x 24", cold, None)
 
 
 def measure(quick: bool) -> Iterator[Row]:
     warm_up()
-    with tempfile.TemporaryDirectory() as name:
-        yield from _commands(Path(name, "commands"))
-        yield from _readers(Path(name, "readers"), 30_000 if quick else 485_577)
-    for size in (SMALL, QUICK if quick else LARGE):
-        yield from _runs(size)
+    yield from _first_commands()
+    with sync_playwright() as playwright, chromium(playwright) as browser:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(900_000)
+        for size in (SMALL, QUICK if quick else LARGE):
+            suited = [case for case in CASES if size["samples"] in case.samples]
+            for recipe, cases in groupby(suited, lambda case: case.recipe):
+                yield from _study(page, size | recipe, list(cases))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -24,6 +25,11 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def one_blas_thread() -> AbstractContextManager:
+    """Within it, sums round alike on any number of cores, and small products do not wait for other threads."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
 def thread_map(
     work: Callable[[Item], Outcome],
     items: Iterable[Item],
@@ -31,11 +37,11 @@ def thread_map(
     *,
     on_interrupt: Callable[[], object] = lambda: None,
 ) -> list[Outcome]:
-    """`work` on each item, in order. BLAS keeps to one thread, so sums round alike however many threads there are.
+    """`work` on each item, in order, with BLAS kept to one thread.
 
     `on_interrupt` is called at Ctrl-C, to tell the work in hand to stop.
     """
-    with _libraries().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         if threads == 1:
             return [work(item) for item in items]
         with ThreadPoolExecutor(threads) as pool:

@@ -10,6 +10,7 @@ from math import ceil, log2, sqrt
 from typing import Any
 
 from cpgdash.analysis.drafting import Draft
+from cpgdash.analysis.execution import FILTERED_TOGETHER
 from cpgdash.analysis.fold import CURVE_SIZES
 from cpgdash.filtering.candidates import MEMORY
 from cpgdash.filtering.meter import Wanted
@@ -47,7 +48,7 @@ class _Size:
 
 def _tree(size: _Size, cpgs: int, factor: float = 1) -> float:
     tried = factor * (sqrt(cpgs) if size.classes else cpgs / 3)
-    return size.samples * log2(size.samples) * (18 + 0.9 * tried)
+    return size.samples * log2(size.samples) * (18 + 0.55 * tried)
 
 
 def _compact(size: _Size, _: Any) -> float:
@@ -116,10 +117,12 @@ def _filtering(draft: Draft, size: _Size, sets: int) -> float:
     """For training sets that share a pass over the matrix."""
     filters = draft.settings.filter
     plain = filters.test not in (*RANK_TESTS, *PAIRED_TESTS)
-    per_set = 15 + size.samples * (0.15 if plain else 0.8)
+    per_set = 15 + size.samples * (0.15 if plain else 0.25)
     if filters.test in BOOTSTRAP_TESTS:
-        per_set += filters.resamples * (7 + 0.04 * size.samples) * (1 if plain else 0.5)
-    reading = len(draft.study) * (3 if plain else 12)
+        cut = Wanted.by(filters, len(draft.dataset.probes)).exact_up_to
+        met = filters.resamples * min(1, cut * (2 + log2(1 / min(cut, 1))))  # on average, before a CpG is given up
+        per_set += met * (5 + 0.04 * size.samples) * (2 if plain else 0.5)
+    reading = len(draft.study) * (2 if plain else 5)
     probes = 0 if draft.settings.selection.panel else len(draft.dataset.probes)
     return probes * (reading + sets * size.comparisons * per_set)
 
@@ -143,7 +146,8 @@ def _work(draft: Draft, size: _Size) -> float:
     left_out = validation.training_leave_one_out * len(set(draft.study.families[draft.preview_samples]))
     final += 3e6 * size.panel + left_out * _fits(draft, size, models)
     rounds = 1 if units == 1 else validation.folds
-    permutation = _filtering(draft, size, rounds) + rounds * _unit(draft, size, models[:1]) + _UNIT
+    filtering = _filtering(draft, size, FILTERED_TOGETHER) / FILTERED_TOGETHER
+    permutation = rounds * (filtering + _unit(draft, size, models[:1])) + _UNIT
     return _filtering(draft, size, units) + folds + final + validation.permutations * permutation
 
 

@@ -13,7 +13,7 @@ from cpgdash.filtering import refuse_empty
 from cpgdash.parallel import thread_count, thread_map
 
 # So many training sets share one pass over the matrix.
-_FILTERED_TOGETHER = 40
+FILTERED_TOGETHER = 40
 
 
 class _Crew:
@@ -64,7 +64,7 @@ class _Crew:
             else:
                 self.tracker.finish(unit)
             sets = sum(len(each.folds) for each in dealt.values())
-            if dealt and (unit is units[-1] or (sets >= _FILTERED_TOGETHER and len(dealt) % self.threads == 0)):
+            if dealt and (unit is units[-1] or (sets >= FILTERED_TOGETHER and len(dealt) % self.threads == 0)):
                 self._rounds(dealt)
                 dealt = {}
 
@@ -93,7 +93,7 @@ def execute(
     tracker = Tracker(plan.all_units, missing, plan.settings.validation.folds, watch)
     crew = _Crew(plan, thread_count(threads), tracker, claim)
     folds = [unit for unit in missing if unit.kind != "permutation"]
-    for start in range(0, len(folds), _FILTERED_TOGETHER):
-        crew.folds(folds[start : start + _FILTERED_TOGETHER])
+    for start in range(0, len(folds), FILTERED_TOGETHER):
+        crew.folds(folds[start : start + FILTERED_TOGETHER])
     crew.permutations([unit for unit in missing if unit.kind == "permutation"])
     tracker.begin("Gathering the result")

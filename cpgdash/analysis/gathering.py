@@ -20,6 +20,7 @@ from cpgdash.evaluation.metrics import calls, model_scores
 from cpgdash.evaluation.stability import selection_frequencies, stability_index
 from cpgdash.intake import Dataset, to_csv
 from cpgdash.models import MODELS
+from cpgdash.parallel import one_blas_thread
 from cpgdash.values import imputed
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "deap")
@@ -121,20 +122,22 @@ def gather(plan: Plan) -> Result:
     pool = Pool.load(plan, ("fold", "final"))
     probes, own = plan.dataset.probes[final["panel"]], plan.units[0].training(study)
     betas = np.ascontiguousarray(plan.dataset.betas[final["panel"]][:, study.columns].T)
-    frozen = panels.freeze(
-        list(probes),
-        betas[own],
-        study.outcome[own],
-        study.classes,
-        plan.settings.selection.scale,
-        target=study.target,
-        subjects=study.families[own],
-    )
+    with one_blas_thread():
+        frozen = panels.freeze(
+            list(probes),
+            betas[own],
+            study.outcome[own],
+            study.classes,
+            plan.settings.selection.scale,
+            target=study.target,
+            subjects=study.families[own],
+        )
+        summary = _summary(plan, pool, final, betas)
     frozen.save(folder / PANEL)
     with storage.atomic_file(folder / BETAS) as scratch, scratch.open("wb") as handle:
         np.save(handle, betas)
     storage.write_text(folder / "predictions.csv", to_csv(pool.table(study, plan.settings.models.compare[0])))
     storage.write_text(folder / "fold_panels.csv", to_csv(_fold_panels(plan, pool)))
     storage.write_json(folder / SOURCE, _source(plan.dataset))
-    storage.write_json(folder / RESULT, _summary(plan, pool, final, betas), indent=1)
+    storage.write_json(folder / RESULT, summary, indent=1)
     return Result(folder)

@@ -51,6 +51,7 @@ def run(
     """Choose a CpG panel and measure its accuracy on held-out samples."""
     from cpgdash import analysis, intake
     from cpgdash import annotation as annotations
+    from cpgdash.models.warming import compiling_meanwhile
     from cpgdash.settings import assignment, resolve, shorthand
 
     flags = shorthand(
@@ -66,14 +67,15 @@ def run(
     )
     resolved = resolve(dict(map(assignment, assignments or [])), flags, preset=preset, file=settings)
     with progress_bar() as show:
-        dataset = intake.read(
-            matrix,
-            samples,
-            options=intake.parse_options(read),
-            threads=threads,
-            report=lambda share, stage="Reading": show(stage, share),
-        )
-        plan = analysis.prepare(dataset, resolved, out, annotation=annotations.load(annotation))
+        with compiling_meanwhile(lambda stage: show(stage, 0)):
+            dataset = intake.read(
+                matrix,
+                samples,
+                options=intake.parse_options(read),
+                threads=threads,
+                report=lambda share, stage="Reading": show(stage, share),
+            )
+            plan = analysis.prepare(dataset, resolved, out, annotation=annotations.load(annotation))
         for note in plan.notes:
             typer.echo(f"Note: {note}", err=True)
         result = analysis.complete(plan, threads=threads, watch=lambda now: show(now.stage, now.share))

@@ -28,7 +28,7 @@ class Lanes(types.Type):
 
 
 FLOATS, KEYS = Lanes("float lanes", ir.FloatType()), Lanes("key lanes", ir.IntType(32))
-OF_DTYPE = {types.float32: FLOATS, types.uint32: KEYS}
+OF_DTYPE: dict[types.Type, Lanes] = {types.float32: FLOATS, types.uint32: KEYS}
 extending.register_model(Lanes)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, kind.vector))
 
 

@@ -39,6 +39,11 @@ def test_a_cut_is_the_best_that_leaves_enough_samples_on_each_side(samples, cpgs
     assert weighted_gini(ours) == pytest.approx(weighted_gini(oracle.predict_proba(training.values)))
 
 
+def test_a_leaf_of_any_size_may_be_asked_for():
+    training = shifted_classes()
+    np.testing.assert_allclose(fit(training, min_leaf=10**30).predict(training.values[:1]), [[0.5, 0.25, 0.25]])
+
+
 def test_every_sample_counts_once_whatever_its_subject():
     training = replace(shifted_classes(shift=0), subjects=np.arange(60) // 2)
     assert (fit(training, min_leaf=1).predict(training.values).argmax(axis=1) == training.outcome).all()

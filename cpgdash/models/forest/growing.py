@@ -66,7 +66,7 @@ def grow(
     """
     pool = np.arange(len(data.values)) if cpgs is None else cpgs
     n_samples, mtry = len(data.outcome), min(int(mtry), len(pool))
-    rules = Rules(mtry, min_leaf, max_depth)
+    rules = Rules(mtry, min(min_leaf, n_samples), max_depth)
     size = min(_LARGEST_BATCH, max(1, _BATCH_WORK // (n_samples * n_samples.bit_length() * max(mtry, LANES))))
     starts = range(0, trees, size)
     seeds = context.rng.integers(2**64, size=len(starts), dtype=np.uint64)

@@ -106,10 +106,10 @@ def _score_cuts(data: Ranked, scratch: Scratch, rows: int, weight: float, min_le
 @step
 def best_split(data: Ranked, scratch: Scratch, members: NDArray, weight: float, rules: Rules) -> tuple[int, int]:
     """The best of `mtry` random CpGs, and the highest rank that goes left. More are drawn while none can be cut."""
-    cpg, last_left, best, tried = LEAF, 0, np.float32(0), np.intp(0)
+    cpg, last_left, best, tried = LEAF, 0, np.float32(0), 0
     while tried < rules.mtry or (cpg == LEAF and tried < len(scratch.pool)):
         count = min(LANES, max(1, rules.mtry - tried))
-        shuffle(scratch.pool, tried, count, scratch.random)
+        shuffle(scratch.pool, np.intp(tried), count, scratch.random)  # a plain 0 would compile it twice
         for lane in range(count):
             scratch.drawn[0, lane] = scratch.pool[tried + lane]
         _fill_keys(data, scratch, members)

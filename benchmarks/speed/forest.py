@@ -1,13 +1,11 @@
 """Forest elimination at its defaults, beside R's varSelRF and ranger, and its memory on a whole array."""
 
-import multiprocessing
-import time
-from contextlib import suppress
+import sys
 
 import numpy as np
-import psutil
 
 from benchmarks.forest_peers import eliminate, eliminate_in_r
+from benchmarks.speed.processes import timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash.analysis import warm_up
 from cpgdash.selection.forest import EliminationSettings
@@ -39,29 +37,23 @@ def beside_r(training: Training, settings: EliminationSettings) -> list[Row]:
     return rows
 
 
-def whole_array(n_cpgs: int, settings: EliminationSettings) -> None:
-    eliminate(study(40, n_cpgs, 2), settings, seed=0, threads=THREADS)
+def _settings(quick: bool) -> EliminationSettings:
+    return EliminationSettings(first_trees=500, trees=200) if quick else EliminationSettings()
 
 
-def in_own_process(n_cpgs: int, settings: EliminationSettings) -> list[Row]:
-    """The process's time from start to end, and the most memory that it was seen to hold, its input included."""
-    process = multiprocessing.get_context("spawn").Process(target=whole_array, args=(n_cpgs, settings))
-    start, peak = time.perf_counter(), 0
-    process.start()
-    while process.is_alive():
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, psutil.Process(process.pid).memory_info().rss)
-        process.join(0.005)
-    if process.exitcode:
-        raise RuntimeError(f"The whole-array elimination ended with status {process.exitcode}.")
+def whole_array(n_cpgs: int, quick: bool) -> None:
+    eliminate(study(40, n_cpgs, 2), _settings(quick), seed=0, threads=THREADS)
+
+
+def in_own_process(n_cpgs: int, quick: bool) -> list[Row]:
+    """The memory includes the input."""
+    elapsed, peak = timed(sys.executable, "-c", f"from {__name__} import whole_array; whole_array({n_cpgs}, {quick})")
     work = f"Forest elimination, 40 x {n_cpgs:,}, no filter"
-    elapsed = time.perf_counter() - start
-    return [Row(f"{work}: peak memory", peak / 1e9, 1, unit="GB"), Row(f"{work}: whole process", elapsed, None)]
+    return [Row(f"{work}: peak memory", peak, 1, unit="GB"), Row(f"{work}: whole process", elapsed, None)]
 
 
 def measure(quick: bool) -> list[Row]:
     warm_up()
-    settings = EliminationSettings(first_trees=500, trees=200) if quick else EliminationSettings()
     shapes = [(40, 500, 2)] if quick else [(40, 5000, 2), (192, 5719, 3)]
-    rows = [row for shape in shapes for row in beside_r(study(*shape), settings)]
-    return rows + in_own_process(20_000 if quick else 463_442, settings)
+    rows = [row for shape in shapes for row in beside_r(study(*shape), _settings(quick))]
+    return rows + in_own_process(20_000 if quick else 463_442, quick)

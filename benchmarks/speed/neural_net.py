@@ -4,9 +4,9 @@ import warnings
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
 from benchmarks.speed.genetic import study
+from benchmarks.speed.models import peer_net
 from benchmarks.speed.rows import Row, seconds
 from cpgdash.models import MODELS
 from cpgdash.models.neural_net import NeuralNetSettings
@@ -16,19 +16,7 @@ from cpgdash.training import Context
 def measure(quick: bool) -> list[Row]:
     training = study().columns(np.arange(20))
     settings = NeuralNetSettings(epochs=50 if quick else 1000, stop_error=0)
-    context = Context(np.random.default_rng(0), explain=True)
-    peer = MLPClassifier(
-        MODELS["neural_net"].fit(training, settings, context).diagnostics["hidden_units"],
-        activation="logistic",
-        solver="sgd",
-        batch_size=1,
-        learning_rate_init=settings.learning_rate,
-        momentum=settings.momentum,
-        nesterovs_momentum=False,
-        max_iter=settings.epochs,
-        n_iter_no_change=settings.epochs,
-        random_state=0,
-    )
+    context, peer = Context(np.random.default_rng(0)), peer_net(training, settings.epochs)
     ours = seconds(lambda: MODELS["neural_net"].fit(training, settings, context), repeats=5)
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         theirs = seconds(lambda: peer.fit(training.values, training.outcome))

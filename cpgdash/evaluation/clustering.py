@@ -12,9 +12,8 @@ LINKAGES = {"ward": "Ward", "average": "Average", "complete": "Complete", "singl
 @dataclass(frozen=True)
 class Tree:
     order: NDArray  # the rows, from left to right
-    # A row per merge, with the four corners of its bracket. The leaves stand at 0, 1, 2 and so on.
-    positions: NDArray
-    heights: NDArray
+    positions: NDArray  # per merge, its bracket's left and right side; the leaves stand at 0, 1, 2 and so on
+    heights: NDArray  # per merge, its bracket's left foot, top and right foot
 
 
 def distances(values: NDArray, distance: str) -> NDArray:
@@ -28,9 +27,12 @@ def distances(values: NDArray, distance: str) -> NDArray:
         rows -= rows.mean(axis=1, keepdims=True)
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
         return (1 - squareform(rows @ rows.T, checks=False)).clip(0)
-    products = rows @ rows.T
-    squares = products.diagonal()
-    return np.sqrt(squareform(squares[:, None] + squares - 2 * products, checks=False).clip(0))
+    squared = rows @ rows.T
+    lengths = squared.diagonal().copy()
+    squared *= -2  # in place: for thousands of rows, copies would cost more than the product
+    squared += lengths
+    squared += lengths[:, None]
+    return np.sqrt(squareform(squared, checks=False).clip(0))
 
 
 def cluster(values: NDArray, *, distance: str = "euclidean", linkage: str = "ward") -> Tree:
@@ -38,7 +40,7 @@ def cluster(values: NDArray, *, distance: str = "euclidean", linkage: str = "war
     from scipy.cluster import hierarchy
 
     if len(values) < 2:
-        return Tree(np.arange(len(values)), np.empty((0, 4)), np.empty((0, 4)))
+        return Tree(np.arange(len(values)), np.empty((0, 2)), np.empty((0, 3)))
     merges = hierarchy.linkage(distances(values, distance), linkage)
     order, children = hierarchy.leaves_list(merges), merges[:, :2].astype(np.intp)
     positions = np.argsort(order).tolist()
@@ -46,4 +48,4 @@ def cluster(values: NDArray, *, distance: str = "euclidean", linkage: str = "war
         positions.append((positions[left] + positions[right]) / 2)
     tops = merges[:, 2]
     feet = np.r_[np.zeros(len(values)), tops][children]
-    return Tree(order, np.array(positions)[children].repeat(2, axis=1), np.c_[feet[:, 0], tops, tops, feet[:, 1]])
+    return Tree(order, np.array(positions)[children], np.c_[feet[:, 0], tops, feet[:, 1]])

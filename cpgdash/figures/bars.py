@@ -56,7 +56,20 @@ def chance_text(chance: float, *, numeric: bool) -> str:
 def rows_height(labels: Sequence[str]) -> int:
     """For a figure with one row per label."""
     roomy = len(labels) <= 7 or any("<br>" in label for label in labels)
-    return 90 + len(labels) * (36 if roomy else 26 if len(labels) <= 14 else 20)
+    return 104 + len(labels) * (36 if roomy else 26 if len(labels) <= 14 else 20)
+
+
+def figure_rows(trace: Any, names: Sequence[str], texts: Sequence[str], **layout: Any) -> go.Figure:
+    """A row per name, with its figure from `texts` written on the right."""
+    return figure(
+        trace,
+        go.Scatter(x=[None], y=[None], yaxis="y2"),  # an axis is drawn only if a trace uses it
+        yaxis=named_axis(names, downwards=True, fixedrange=True),
+        yaxis2=named_axis(texts, downwards=True, overlaying="y", side="right", fixedrange=True),
+        height=rows_height(names),
+        showlegend=False,
+        **layout,
+    )
 
 
 def score_bars(
@@ -79,16 +92,7 @@ def score_bars(
         hovertext=[f"{plain(label)}: {text}" for label, text in zip(labels, texts, strict=True)],
         hoverinfo="text",
     )
-    plot = figure(
-        bars,
-        go.Scatter(x=[None], y=[None], yaxis="y2"),  # an axis is drawn only if a trace uses it
-        xaxis=score_axis(title, numeric=numeric),
-        yaxis=named_axis(names, downwards=True, fixedrange=True),
-        yaxis2=named_axis(texts, downwards=True, overlaying="y", side="right", fixedrange=True),
-        height=rows_height(names),
-        showlegend=False,
-        bargap=0.35,
-    )
+    plot = figure_rows(bars, names, texts, xaxis=score_axis(title, numeric=numeric), bargap=0.35)
     return plot if chance is None else guide(plot, chance_text(chance, numeric=numeric), x=chance)
 
 
@@ -113,7 +117,7 @@ def plain_bars(
         bars,
         xaxis={"title": plain(title), "tickformat": style, "hoverformat": style or ".3~g"},
         yaxis=named_axis(names, downwards=True, fixedrange=True),
-        height=rows_height(names) - 26,
+        height=rows_height(names) - 34,
         margin={"t": 10},
         bargap=0.3,
     )

@@ -23,13 +23,8 @@ TOPICS = {
 
 
 def exhibits(
-    result: Result,
-    dataset: Dataset | None = None,
-    *,
-    topics: Iterable[str] = TOPICS,
-    model: str | None = None,
-    anonymous: bool = False,
+    result: Result, dataset: Dataset | None = None, *, topics: Iterable[str] = TOPICS, model: str | None = None
 ) -> list[Exhibit]:
-    """Nothing is drawn until an exhibit's `figure` is read. `anonymous` leaves out sample ids and other columns."""
-    view = View(result, dataset, model, anonymous)
+    """Nothing is drawn until an exhibit's `figure` is read."""
+    view = View(result, dataset, model)
     return [replace(exhibit, topic=topic) for topic in topics for exhibit in TOPICS[topic](view)]

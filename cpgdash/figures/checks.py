@@ -10,23 +10,25 @@ import plotly.graph_objects as go
 from cpgdash.errors import counted
 from cpgdash.evaluation.wording import figure as worded
 from cpgdash.figures.bars import PALE, guide, plain_bars, rows_height, score_bars
+from cpgdash.figures.colouring import BLANK
 from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
-from cpgdash.figures.labels import named_axis, shortened
-from cpgdash.figures.style import ACCENT, MUTED, PALETTE, figure, plain
+from cpgdash.figures.labels import Legend, named_axis, shortened
+from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 
 Data = Mapping[str, Any]
 _RUNNERS_UP = 8
 _MOST_BATCHES = 30
+_OTHERS = ("#d55e00", "#009e73", "#aa4499", "#999933")  # for batch and sex, beside the outcome's blue
 
 
 def histogram(values: Sequence[float], *, title: str, count: str, style: str = "", colour: str = ACCENT) -> go.Figure:
-    counts, edges = np.histogram(
-        values, min(25, max(5, len(values) // 3)), None if np.ptp(values) else (values[0] - 0.01, values[0] + 0.01)
-    )
+    span = None if np.ptp(values) else (values[0] - 0.01, values[0] + 0.01)
+    counts, edges = np.histogram(values, min(25, max(5, len(values) // 3)), span)
     bars = go.Bar(
         x=(edges[1:] + edges[:-1]) / 2, y=counts, width=0.92 * (edges[1] - edges[0]), marker={"color": colour}, name=""
     )
-    return figure(bars, xaxis={"title": plain(title), "tickformat": style}, yaxis={"title": count}, height=340)
+    whole = {"title": count, "dtick": 1 if counts.max() < 6 else None}
+    return figure(bars, xaxis={"title": plain(title), "tickformat": style}, yaxis=whole, height=340)
 
 
 def permutations(data: Data, *, title: str, numeric: bool) -> go.Figure:
@@ -52,17 +54,16 @@ def frequencies(shares: Mapping[str, float], panel: Sequence[str], rounds: str) 
 
 def batch_counts(entry: Data, colours: Mapping[str, str]) -> go.Figure:
     """The classes in each batch of one column."""
-    counts, names = (
-        np.array(list(entry["counts"].values())),
-        [shortened(name or "(blank)", 16) for name in entry["counts"]],
-    )
+    counts, legend = np.array(list(entry["counts"].values())), Legend(colours)
+    names = [shortened(name or BLANK, 16) for name in entry["counts"]]
     bars = [
-        go.Bar(y=counts[:, code], name=shortened(name), marker={"color": colour})
+        go.Bar(y=counts[:, code], name=legend.label(name), marker={"color": colour})
         for code, (name, colour) in enumerate(colours.items())
     ]
     batches = named_axis(names, title=shortened(entry["column"]), showticklabels=len(names) <= _MOST_BATCHES)
+    batches["tickfont"] = {"size": 11 if len(names) > 12 else 13}
     return figure(
-        *bars, barmode="stack", xaxis=batches, yaxis={"title": "Samples"}, legend={"traceorder": "normal"}, height=320
+        *bars, barmode="stack", xaxis=batches, yaxis={"title": "Samples"}, height=legend.height(320), **legend.layout()
     )
 
 
@@ -83,32 +84,35 @@ def followers(cpgs: Sequence[Data], target: str) -> go.Figure:
             x=[entry["others"][name] for entry in shown],
             mode="markers",
             name=shortened(name),
-            marker={"color": PALETTE[-(3 * number + 11) % len(PALETTE)], "symbol": number + 1, "size": 9},
+            marker={"color": _OTHERS[number % len(_OTHERS)], "symbol": number + 1, "size": 9},
             cliponaxis=False,
             **place,
         )
         for number, name in enumerate(shown[0]["others"])
     ]
     share = {"title": "Share of the CpG's variance explained", "tickformat": ".0%", "range": [0, 1.02]}
-    return figure(own, *others, xaxis=share, yaxis=named_axis(names, downwards=True), height=rows_height(names))
+    rows = named_axis(names, downwards=True, ticklabelstandoff=10)
+    return figure(own, *others, xaxis=share, yaxis=rows, height=rows_height(names))
+
+
+def _by_batch(columns: Sequence[Data], colours: Mapping[str, str]) -> go.Figure:
+    """The classes in the most entangled column's batches; for a number, what each column explains of it."""
+    worst = max(columns, key=lambda entry: (entry["total"], entry["share"]))
+    if worst["counts"]:
+        return batch_counts(worst, colours)
+    names, shares = [entry["column"] for entry in columns], [entry["share"] for entry in columns]
+    return plain_bars(names, shares, title="Share of the outcome explained", style=".0%").update_xaxes(range=[0, 1])
 
 
 def _batch(view: View, data: Data) -> Iterator[Exhibit]:
-    if columns := data["columns"]:
-        worst = max(columns, key=lambda entry: (entry["total"], entry["share"]))
-        names, shares = [entry["column"] for entry in columns], [entry["share"] for entry in columns]
+    if data["columns"]:
         yield Exhibit(
             "batch",
             "Outcome by batch",
             "Where a batch says much about the outcome, a CpG that marks the batch can pass for a marker of the "
             "outcome.",
-            lambda: (
-                batch_counts(worst, view.colours)
-                if worst["counts"]
-                else plain_bars(names, shares, title="Share of the outcome explained", style=".0%").update_xaxes(
-                    range=[0, 1]
-                )
-            ),
+            lambda: _by_batch(data["columns"], view.colours),
+            wide=view.crowded,
             check="batch",
         )
     if across := data["across_batches"]:
@@ -127,7 +131,7 @@ def _batch(view: View, data: Data) -> Iterator[Exhibit]:
             "batch_cpgs",
             "What each CpG follows",
             "A CpG is flagged if batch or sex (points) explains more of it than the outcome "
-            f"(bars).{first_of(len(data['cpgs']))}",
+            f"(bars). Flagged ones come first.{first_of(len(data['cpgs']))}",
             lambda: followers(data["cpgs"], view.summary["target"]),
             check="batch",
         )
@@ -165,8 +169,7 @@ def exhibits(view: View) -> Iterator[Exhibit]:
             lambda: frequencies(view.summary["frequencies"], panel, view.rounds),
             check="stable",
         )
-    if not view.anonymous:
-        yield from _batch(view, data["batch"])
+    yield from _batch(view, data["batch"])
     caption = "A subject's samples, with any duplicates and possible replicates joined to them, are set aside together."
     yield Exhibit("twins", "Samples per subject", caption, lambda: _groups(view), check="twins")
     title = "The outcome's spread" if view.numeric else "Subjects per class"

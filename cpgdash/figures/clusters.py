@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,12 +20,14 @@ from cpgdash.evaluation.clustering import DISTANCES, LINKAGES
 from cpgdash.evaluation.structure import Components, most_variable, principal_components
 from cpgdash.figures.colouring import Colouring, by_column, by_outcome
 from cpgdash.figures.heatmap import heatmap, thinning
-from cpgdash.figures.panel import CHOSEN_TO_SEPARATE
+from cpgdash.figures.panel import CHOSEN_TO_SEPARATE, panel_caveat
 from cpgdash.figures.pca import pca
 from cpgdash.intake import Dataset
+from cpgdash.parallel import thread_count
 
 BASES = {"panel": "The panel", "candidates": "The candidates", "variable": "The most variable"}
 _MOST_CANDIDATES = 2000
+_ONE_PASS = threading.Lock()  # the heatmap and the PCA are asked for together, and one pass over the matrix serves both
 
 
 def _require(name: str, choices: dict[str, str]) -> None:
@@ -51,7 +54,6 @@ class Clusters:
         made = make()
         with suppress(OSError):  # on a full disk it is drawn all the same
             storage.write_json(path, made)
-            return storage.read_json(path)
         return made
 
     def rows(self) -> NDArray[np.intp]:
@@ -59,8 +61,11 @@ class Clusters:
             return self.dataset.probes.get_indexer(self.result.panel)
         if self.basis == "candidates":
             return self.result.candidates[:_MOST_CANDIDATES]
-        found = self._kept(lambda: {"rows": most_variable(self.dataset.betas, self.result.study.columns)}, "rows")
-        return np.array(found["rows"])
+        with _ONE_PASS:
+            return np.array(self._kept(self._most_variable, "rows")["rows"])
+
+    def _most_variable(self) -> dict[str, Any]:
+        return {"rows": most_variable(self.dataset.betas, self.result.study.columns, threads=thread_count())}
 
     def _values(self) -> NDArray:
         return self.dataset.betas[self.rows()].take(self.result.study.columns, axis=1).T
@@ -80,8 +85,9 @@ class Clusters:
                 f"The {cpgs} that vary most, picked without the outcome. Groups seen here are in the data itself, "
                 "but may be batches or sexes: colour by other columns to see."
             )
-        which = f"The filter's top {cpgs}. " * (self.basis == "candidates")
-        return f"{which}{CHOSEN_TO_SEPARATE}"
+        if self.basis == "candidates":
+            return f"The filter's top {cpgs}. {CHOSEN_TO_SEPARATE}"
+        return panel_caveat(self.result)
 
     def thinning(self) -> str:
         return thinning(len(self.result.study), len(self.rows()))
@@ -98,7 +104,8 @@ class Clusters:
 
         return self._kept(draw, "heatmap", column, distance, linkage, centred)
 
-    def pca(self, *, column: str | None, dimensions: int) -> go.Figure:
+    def pca(self, *, column: str | None, dimensions: int, wide: bool = False) -> go.Figure:
         found = self._kept(lambda: vars(principal_components(self._values())), "pca")
         components = Components(np.asarray(found["scores"]), np.asarray(found["explained"]))
-        return pca(components, self._colourings(column)[-1], ids=self.result.study.ids, dimensions=dimensions)
+        colouring = self._colourings(column)[-1]
+        return pca(components, colouring, ids=self.result.study.ids, dimensions=dimensions, wide=wide)

@@ -1,6 +1,6 @@
 """What the samples in a figure are coloured by."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from cpgdash.analysis import sheet
 from cpgdash.analysis.study import Study
 from cpgdash.figures.labels import shortened
-from cpgdash.figures.style import colours, plain
+from cpgdash.figures.style import MUTED, colours, plain
 from cpgdash.intake import Dataset
+from cpgdash.panels.ordering import THIRDS, thirds
 
 NUMBER_SCALE = [[0, "#5b3a9e"], [0.35, "#2f7fae"], [0.7, "#35b779"], [1, "#e8c51c"]]
 BLANK = "(blank)"
 MOST_IN_LEGEND = 24
+_THIRDS = dict(zip(THIRDS, ("#7766cc", "#44aa99", "#e69f00"), strict=True))
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,28 @@ class Colouring:
     def of(self, samples: NDArray) -> "Colouring":
         return replace(self, values=self.values[samples])
 
-    def labels(self) -> list[str]:
-        """Per sample, for a hover label."""
+    @property
+    def legend_entries(self) -> dict[str, str]:
+        """The colours by class, or none if the classes are too many for a legend."""
+        return self.colours if self.colours and len(self.colours) <= MOST_IN_LEGEND else {}
+
+    def hover_texts(self, ids: Sequence[str] | NDArray | None) -> NDArray:
+        """Per sample: its id, if any is given, over its value."""
         if self.colours is None:
-            return [BLANK if np.isnan(value) else f"{value:.4g}" for value in self.values]
-        return [plain(value or BLANK) for value in self.values]
+            texts = [BLANK if np.isnan(value) else f"{value:.4g}" for value in self.values]
+        else:
+            texts = [plain(value or BLANK) for value in self.values]
+        if ids is not None:
+            texts = [f"{plain(name)}<br>{text}" for name, text in zip(ids, texts, strict=True)]
+        return np.array(texts, dtype=object)
+
+    def in_classes(self) -> "Colouring":
+        """Numbers as their lowest, middle and highest third. Classes stay as they are."""
+        if self.colours is not None:
+            return self
+        known, names = ~np.isnan(self.values), np.full(len(self.values), "", object)
+        names[known] = np.take(THIRDS, thirds(self.values[known]))
+        return Colouring(self.name, names, _THIRDS if known.all() else _THIRDS | {"": MUTED})
 
 
 def colour_bar(name: str, **options: Any) -> dict[str, Any]:

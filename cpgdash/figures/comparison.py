@@ -6,12 +6,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cpgdash.analysis.comparison import Difference
-from cpgdash.figures.bars import Score, guide, rows_height, whiskers
+from cpgdash.figures.bars import figure_rows, guide, whiskers
+from cpgdash.figures.confusion import shaded_counts
 from cpgdash.figures.labels import named_axis, shortened
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
 
 
-def gain_text(difference: Difference, *, numeric: bool) -> str:
+def _gain_text(difference: Difference, *, numeric: bool) -> str:
     """In percentage points, or in the outcome's own unit."""
     scale, style = (1, ".3g") if numeric else (100, ".1f")
     gain = difference.gain
@@ -22,10 +23,9 @@ def gain_text(difference: Difference, *, numeric: bool) -> str:
 def differences(found: Sequence[Difference], marks: Sequence[str], *, numeric: bool) -> go.Figure:
     """A point and its interval per pair of runs, which `marks` name. Those that clear zero are coloured."""
     scale = 1 if numeric else 100
-    intervals: list[Score] = [each.gain for each in found]
-    gains = [{end: scale * value for end, value in gain.items()} for gain in intervals]
+    gains = [{end: scale * value for end, value in dict(each.gain).items()} for each in found]
     names = [plain(f"{marks[each.better]} over {marks[each.worse]}") for each in found]
-    texts = [gain_text(each, numeric=numeric) for each in found]
+    texts = [_gain_text(each, numeric=numeric) for each in found]
     points = go.Scatter(
         x=[gain["estimate"] for gain in gains],
         y=list(range(len(found))),
@@ -35,18 +35,8 @@ def differences(found: Sequence[Difference], marks: Sequence[str], *, numeric: b
         hovertext=texts,
         hoverinfo="text",
     )
-    plot = figure(
-        points,
-        go.Scatter(x=[None], y=[None], yaxis="y2"),  # an axis is drawn only if a trace uses it
-        xaxis={
-            "title": "Less average error" if numeric else "Points of balanced accuracy gained",
-            "rangemode": "tozero",
-        },
-        yaxis=named_axis(names, downwards=True, fixedrange=True),
-        yaxis2=named_axis(texts, downwards=True, overlaying="y", side="right", fixedrange=True),
-        height=rows_height(names),
-        showlegend=False,
-    )
+    title = "Less average error" if numeric else "Points of balanced accuracy gained"
+    plot = figure_rows(points, names, texts, xaxis={"title": title, "rangemode": "tozero"})
     return guide(plot, "No difference", x=0)
 
 
@@ -54,22 +44,10 @@ def overlap(counts: Sequence[Sequence[int]], marks: Sequence[str], names: Sequen
     """The CpGs that each two panels share, shaded by their share of the smaller panel."""
     shared = np.array(counts)
     sizes = np.diag(shared)
-    cells = go.Heatmap(
-        z=shared / np.minimum.outer(sizes, sizes),
-        text=shared.tolist(),
-        texttemplate="%{text}",
-        textfont={"size": 14, "color": "#1c2230"},
-        colorscale=[[0, "#f1f3f5"], [1, "#91a7ff"]],
-        zmin=0,
-        zmax=1,
-        xgap=3,
-        ygap=3,
-        showscale=False,
-        hoverinfo="skip",
-    )
+    cells = shaded_counts(shared, shared / np.minimum.outer(sizes, sizes), hoverinfo="skip")
     rows = [shortened(f"{mark} · {name}", 32) for mark, name in zip(marks, names, strict=True)]
     return figure(
-        cells,
+        *cells,
         xaxis=named_axis([plain(mark) for mark in marks], side="top", fixedrange=True, showline=False),
         yaxis=named_axis(rows, downwards=True, fixedrange=True, showline=False),
         height=50 + 42 * len(marks),

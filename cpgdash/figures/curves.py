@@ -9,6 +9,7 @@ from cpgdash.figures.bars import tint
 from cpgdash.figures.style import ACCENT
 
 HIGHLIGHT = "#e8590c"
+LOG_TICKS = [step * 10**power for power in range(7) for step in (1, 2, 5)]
 
 
 def line(
@@ -38,5 +39,5 @@ def count_axis(title: str, counts: Sequence[int]) -> dict[str, Any]:
     """Whole numbers, on a log scale if they span much."""
     if max(counts) <= 30:
         return {"title": title, "tickvals": list(range(min(counts), max(counts) + 1, 1 + (max(counts) > 20)))}
-    ticks = [step * 10**power for power in range(7) for step in ((1, 2, 5) if max(counts) <= 5000 else (1,))]
+    ticks = LOG_TICKS if max(counts) <= 5000 else LOG_TICKS[::3]
     return {"title": title, "type": "log", "tickvals": ticks, "tickformat": ","}

@@ -1,18 +1,16 @@
 """A dataset at a glance: its classes, its gaps and the shape of its values."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from cpgdash.figures.bars import plain_bars
-from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, Colouring
-from cpgdash.figures.labels import legend_for, shortened
-from cpgdash.figures.pca import hover_texts
-from cpgdash.figures.style import ACCENT, MUTED, figure, plain
-from cpgdash.figures.values import in_thirds
+from cpgdash.figures.colouring import BLANK, Colouring
+from cpgdash.figures.labels import Legend, shortened
+from cpgdash.figures.style import ACCENT, figure, plain
 
 MOST_BARS = 16
 MOST_CURVES, ODD_CURVES = 120, 20
@@ -28,18 +26,17 @@ def class_counts(colouring: Colouring) -> go.Figure:
     counts = Counter(colouring.values)
     largest = dict(counts.most_common(MOST_BARS))
     names = [name for name in colouring.colours if name in largest]
+    which = "" if len(names) == len(counts) else f" in the {len(names)} largest of {len(counts):,} groups"
     plot = plain_bars(
         [name or BLANK for name in names],
         [counts[name] for name in names],
-        title="Samples"
-        if len(names) == len(counts)
-        else f"Samples in the {len(names)} largest of {len(counts):,} groups",
+        title=f"Samples{which}",
         colours=[colouring.colours[name] for name in names],
         style=",d",
     )
     most, few = max(counts.values()), len(names) < 6
     if len(names) > 8:
-        plot.update_yaxes(ticktext=[shortened(name or BLANK, 30) for name in names])
+        plot.update_yaxes(ticktext=[shortened(name or BLANK, 30, among=names) for name in names])
     plot.update_traces(
         texttemplate="%{x:,}", textposition="outside", cliponaxis=False, width=len(names) / 8 if few else None
     )
@@ -56,28 +53,18 @@ def drawn_samples(densities: NDArray) -> NDArray[np.intp]:
     return np.union1d(oddest_first[:ODD_CURVES], spread)
 
 
-def _banded(numbers: Colouring) -> Colouring:
-    known, bands = ~np.isnan(numbers.values), np.full(len(numbers.values), "", object)
-    thirds = in_thirds(numbers.of(known))
-    bands[known] = thirds.values
-    return Colouring(numbers.name, bands, {**(thirds.colours or {}), "": MUTED})
-
-
-def _groups(colouring: Colouring) -> Iterator[tuple[str, str, NDArray]]:
-    classes = _banded(colouring) if colouring.colours is None else colouring
-    if not classes.colours or len(classes.colours) > MOST_IN_LEGEND:
-        yield "All samples", ACCENT, np.ones(len(classes.values), bool)
-        return
-    for name, colour in classes.colours.items():
-        yield name or BLANK, colour, classes.values == name
+def _groups(colouring: Colouring) -> list[tuple[str, str, NDArray]]:
+    classes = colouring.in_classes()
+    groups = [(name or BLANK, colour, classes.values == name) for name, colour in classes.legend_entries.items()]
+    return groups or [("All samples", ACCENT, np.ones(len(classes.values), bool))]
 
 
 def beta_densities(densities: NDArray, colouring: Colouring, ids: Sequence[str] | NDArray) -> go.Figure:
     """A thin curve per sample under a thick one for each class's mean. `densities` has a row per sample."""
-    bins, drawn, texts = densities.shape[1], drawn_samples(densities), hover_texts(colouring, ids)
+    bins, drawn, texts = densities.shape[1], drawn_samples(densities), colouring.hover_texts(ids)
     centres, singles, means = ((np.arange(bins) + 0.5) / bins).astype(np.float32), [], []
-    groups = list(_groups(colouring))
-    legend, width = legend_for([name for name, _, _ in groups])
+    groups = _groups(colouring)
+    legend = Legend([name for name, _, _ in groups])
     for number, (name, colour, members) in enumerate(groups):
         if not members.any():
             continue
@@ -95,10 +82,10 @@ def beta_densities(densities: NDArray, colouring: Colouring, ids: Sequence[str] 
             )
         )
         mean, line = densities[members].mean(axis=0), {"color": colour, "width": 3}
-        means.append(go.Scatter(x=centres, y=mean, name=shortened(name, width), text=plain(name), line=line, **shared))
+        means.append(go.Scatter(x=centres, y=mean, name=legend.label(name), text=plain(name), line=line, **shared))
     top = min(densities[drawn].max(), 1.5 * max(mean.y.max() for mean in means))  # one spike would flatten the rest
     axes = {"xaxis": {"title": "Beta", "range": [0, 1]}, "yaxis": {"title": "Density", "range": [0, 1.03 * top or 1]}}
-    return figure(*singles, *means, legend=legend | {"tracegroupgap": 0, "traceorder": "normal"}, **axes)
+    return figure(*singles, *means, **legend.layout(tracegroupgap=0), **axes)
 
 
 def missing_values(shares: NDArray, ids: Sequence[str] | NDArray) -> go.Figure:

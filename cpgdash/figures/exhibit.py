@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 import plotly.graph_objects as go
-from numpy.typing import NDArray
 
 from cpgdash.analysis import Result
 from cpgdash.figures.colouring import Colouring, by_outcome
+from cpgdash.figures.labels import crowded
 from cpgdash.intake import Dataset
 
 MOST_CPGS = 20  # in a figure with a row per CpG; the tables have them all
@@ -35,7 +35,6 @@ class View:
     result: Result
     dataset: Dataset | None = None  # for the colours that its classes have elsewhere
     model: str | None = None  # for the figures of one model; by default the headline's
-    anonymous: bool = False
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -54,8 +53,9 @@ class View:
         return self.outcome.colours or {}
 
     @property
-    def ids(self) -> NDArray | None:
-        return None if self.anonymous else self.result.study.ids
+    def crowded(self) -> bool:
+        """Whether a figure with a legend of the classes needs the page's whole width."""
+        return crowded(self.summary["classes"])
 
     @property
     def score_title(self) -> str:

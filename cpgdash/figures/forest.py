@@ -10,7 +10,7 @@ from cpgdash.errors import counted
 from cpgdash.figures.bars import guide, plain_bars
 from cpgdash.figures.curves import band, count_axis, line, mark
 from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
-from cpgdash.figures.labels import shortened
+from cpgdash.figures.labels import Legend, crowded
 from cpgdash.figures.pca import sample_map
 from cpgdash.figures.style import MUTED, figure
 
@@ -24,13 +24,14 @@ def _error_axis(found: Diagnostics) -> dict[str, Any]:
 
 
 def error_by_trees(found: Diagnostics, colours: Mapping[str, str]) -> go.Figure:
-    curve = found["by_trees"]
+    curve, legend = found["by_trees"], Legend(colours, wide=crowded(colours))
     classes = [
-        line(curve["trees"], errors, shortened(name, 30), colour=colour).update(line={"width": 1.2})
+        line(curve["trees"], errors, legend.label(name), colour=colour).update(line={"width": 1.2})
         for errors, (name, colour) in zip(curve["class_error"], colours.items(), strict=False)
     ]
     overall = line(curve["trees"], curve["error"], "All samples", colour=MUTED).update(line={"width": 3})
-    return figure(overall, *classes, xaxis={"title": "Trees"}, yaxis=_error_axis(found))
+    axes = {"xaxis": {"title": "Trees"}, "yaxis": _error_axis(found)}
+    return figure(overall, *classes, **axes, **legend.layout(), height=legend.height(360))
 
 
 def error_by_mtry(found: Diagnostics) -> go.Figure:
@@ -66,8 +67,8 @@ def elimination(found: Diagnostics) -> go.Figure:
 def _proximity(view: View, found: Diagnostics) -> go.Figure:
     points, own = found["proximity"], view.result.trained_on
     titles = [f"Axis {number} ({share:.0%} of the spread)" for number, share in enumerate(points["explained"], 1)]
-    ids = None if view.ids is None else view.ids[own]
-    return sample_map(np.c_[points["x"], points["y"]], titles, view.outcome.of(own), ids=ids)
+    places, ids = np.c_[points["x"], points["y"]], view.result.study.ids[own]
+    return sample_map(places, titles, view.outcome.of(own), ids=ids, wide=view.crowded)
 
 
 def model_exhibits(view: View, found: Diagnostics) -> Iterator[Exhibit]:
@@ -78,10 +79,11 @@ def model_exhibits(view: View, found: Diagnostics) -> Iterator[Exhibit]:
         "Each sample is judged by the trees that did not see it (out of bag), but it did help to choose the CpGs. "
         "Flat lines mean that there were enough trees.",
         lambda: error_by_trees(found, view.colours),
+        wide=view.crowded,
     )
     yield Exhibit(
         "forest_mtry",
-        "Random forest: error by mtry",
+        "Random forest: error by CpGs tried per split",
         "The same training error, when each split may choose among more or fewer CpGs. A flat line means that the "
         "setting hardly matters.",
         lambda: error_by_mtry(found),
@@ -104,6 +106,7 @@ def model_exhibits(view: View, found: Diagnostics) -> Iterator[Exhibit]:
         "Random forest: proximity map",
         "Samples that often share a leaf lie close. The trees saw the labels, so they would separate even random ones.",
         lambda: _proximity(view, found),
+        wide=view.crowded,
     )
 
 

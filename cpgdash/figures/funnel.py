@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cpgdash.figures.labels import wrapped
+from cpgdash.figures.labels import named_axis, wrapped
 from cpgdash.figures.style import ACCENT, MUTED, figure
 
 
@@ -13,12 +13,11 @@ def funnel(steps: Sequence[Sequence[Any]]) -> go.Figure:
     """A bar per (step, CpGs left), with what the step removed."""
     counts = [count for _, count in steps]
     removed = [before - after for before, after in zip([counts[0], *counts], counts, strict=False)]
-    places = list(range(len(steps)))
     bars = go.Bar(
         x=counts,
-        y=places,
+        y=list(range(len(steps))),
         orientation="h",
-        text=[f"<b>{left:,}</b>" + f"  (-{gone:,})" * bool(gone) for left, gone in zip(counts, removed, strict=True)],
+        text=[f"<b>{left:,}</b>" + f"  (-{gone:,})" * (gone > 0) for left, gone in zip(counts, removed, strict=True)],
         textposition=["inside" if count > counts[0] / 2 else "outside" for count in counts],
         insidetextfont={"color": "#fff"},
         constraintext="none",
@@ -29,15 +28,8 @@ def funnel(steps: Sequence[Sequence[Any]]) -> go.Figure:
     return figure(
         bars,
         height=40 + 38 * len(steps),
-        margin={"t": 4},
+        margin={"t": 4, "b": 10},
         bargap=0.3,
         xaxis={"title": "CpGs left after each step", "showticklabels": False, "showgrid": False, "fixedrange": True},
-        yaxis={
-            "tickvals": places,
-            "ticktext": [wrapped(label, 30) for label, _ in steps],
-            "ticklabelstandoff": 6,
-            "autorange": "reversed",
-            "showgrid": False,
-            "fixedrange": True,
-        },
+        yaxis=named_axis([wrapped(label, 30) for label, _ in steps], downwards=True, fixedrange=True),
     )

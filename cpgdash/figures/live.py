@@ -4,28 +4,17 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from cpgdash.figures.style import ACCENT, MUTED, figure
-
-_SIZES = [step * 10**power for power in range(7) for step in (1, 2, 5)]
+from cpgdash.figures.curves import LOG_TICKS, line
+from cpgdash.figures.style import figure
+from cpgdash.figures.training import convergence
 
 
 def live_curve(curve: Mapping[str, Sequence[float]]) -> go.Figure:
     """A genetic search's fitness by generation, or a forest elimination's error by panel size."""
-    if "sizes" in curve:
-        error = go.Scatter(x=curve["sizes"], y=curve["error"], mode="lines+markers", line={"color": ACCENT})
-        return figure(
-            error,
-            xaxis={
-                "title": "CpGs left in the current fold",
-                "type": "log",
-                "autorange": "reversed",
-                "tickvals": _SIZES,
-            },
-            yaxis={"title": "Out-of-bag error (training only)", "rangemode": "tozero"},
-        )
+    if "sizes" not in curve:
+        return convergence(curve).update_xaxes(title="Generation of the current fold")
     return figure(
-        go.Scatter(y=curve["best"], name="Best panel", mode="lines", line={"color": ACCENT}),
-        go.Scatter(y=curve["mean"], name="Population mean", mode="lines", line={"color": MUTED, "dash": "dot"}),
-        xaxis={"title": "Generation of the current fold"},
-        yaxis={"title": "Fitness (training only)"},
+        line(curve["sizes"], curve["error"], "Error", mode="lines+markers"),
+        xaxis={"title": "CpGs left in the current fold", "type": "log", "autorange": "reversed", "tickvals": LOG_TICKS},
+        yaxis={"title": "Out-of-bag error (training only)", "rangemode": "tozero"},
     )

@@ -2,29 +2,39 @@
 
 from collections.abc import Iterator
 
+from cpgdash.analysis import Result
 from cpgdash.evaluation.structure import principal_components
 from cpgdash.figures.exhibit import MOST_CPGS, Exhibit, View, first_of
 from cpgdash.figures.funnel import funnel
 from cpgdash.figures.heatmap import heatmap, thinning
 from cpgdash.figures.pca import pca
-from cpgdash.figures.values import class_levels, class_medians, in_thirds
+from cpgdash.figures.values import class_levels, class_medians
 
 _MOST_IN_A_ROW = 4
 CHOSEN_TO_SEPARATE = (
     "These CpGs were chosen to fit these very samples, and would separate even random labels, so this is no evidence "
     "of accuracy."
 )
+POINTS = "Each point is a sample, and close points have similar betas on the panel."
+
+
+def panel_caveat(result: Result) -> str:
+    """What a reader should know before trusting groups that the panel's CpGs show."""
+    if result.settings.selection.panel and result.summary["held_out"]:
+        return "These CpGs were given as a list, and declared to be chosen without these samples."
+    return CHOSEN_TO_SEPARATE
 
 
 def levels(view: View) -> Iterator[Exhibit]:
     group = f"third of the samples by {view.summary['target']}" if view.numeric else "class"
-    crowded = len(view.summary["classes"]) > _MOST_IN_A_ROW
-    draw, spans = (class_medians, "") if crowded else (class_levels, "; its line spans the middle half")
+    many = len(view.summary["classes"]) > _MOST_IN_A_ROW
+    draw, spans = (class_medians, "") if many else (class_levels, "; its line spans the middle half")
     yield Exhibit(
         "levels",
         "The panel at a glance",
         f"The median beta of each {group}{spans}.{first_of(len(view.result.panel))}",
-        lambda: draw(view.result.betas.iloc[:, :MOST_CPGS], in_thirds(view.outcome) if view.numeric else view.outcome),
+        lambda: draw(view.result.betas.iloc[:, :MOST_CPGS], view.outcome.in_classes()),
+        wide=view.crowded,
     )
 
 
@@ -34,22 +44,26 @@ def clusters(view: View) -> Iterator[Exhibit]:
         "heatmap",
         "Dendrogram and heatmap",
         "Samples in columns, clustered on the panel's betas (Euclidean distance, Ward linkage)."
-        f"{thinning(view.summary['samples'], len(result.panel))} {CHOSEN_TO_SEPARATE}",
-        lambda: heatmap(result.betas.to_numpy(), result.panel, [view.outcome], ids=view.ids),
+        f"{thinning(view.summary['samples'], len(result.panel))} {panel_caveat(result)}",
+        lambda: heatmap(result.betas.to_numpy(), result.panel, [view.outcome], ids=result.study.ids),
         wide=True,
     )
     yield Exhibit(
         "pca",
         "Principal components",
-        f"Each point is a sample, and close points have similar betas on the panel. {CHOSEN_TO_SEPARATE}",
-        lambda: pca(principal_components(result.betas.to_numpy()), view.outcome, ids=view.ids),
+        f"{POINTS} {panel_caveat(result)}",
+        lambda: pca(
+            principal_components(result.betas.to_numpy()), view.outcome, ids=result.study.ids, wide=view.crowded
+        ),
+        wide=view.crowded,
     )
 
 
 def filtering(view: View) -> Iterator[Exhibit]:
+    steps = "The CpGs left after each step, for the final panel. Each training set was filtered afresh."
     yield Exhibit(
         "funnel",
         "From all CpGs to the panel",
-        "The CpGs left after each step, for the final panel. Every fold filtered afresh on its own training samples.",
+        "The panel was given as a list, so nothing was filtered." if view.result.settings.selection.panel else steps,
         lambda: funnel([*view.summary["funnel"], ("In the panel", len(view.result.panel))]),
     )

@@ -8,40 +8,26 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from cpgdash.evaluation.structure import Components
-from cpgdash.figures.colouring import BLANK, MOST_IN_LEGEND, NUMBER_SCALE, Colouring, colour_bar
-from cpgdash.figures.labels import legend_for, shortened
-from cpgdash.figures.style import MUTED, figure, plain
+from cpgdash.figures.colouring import BLANK, NUMBER_SCALE, Colouring, colour_bar
+from cpgdash.figures.labels import Legend
+from cpgdash.figures.style import MUTED, figure, point_size
 
 WEBGL_FROM = 2500  # below this the points stay vectors in a downloaded SVG
 _SYMBOLS = ("circle", "diamond", "square")  # a new one every seven classes, where colours alone grow hard to tell
 
 
-def point_size(samples: int) -> int:
-    return 9 if samples <= 100 else 7 if samples <= 500 else 5
-
-
-def hover_texts(colouring: Colouring, ids: Sequence[str] | NDArray | None) -> NDArray:
-    labels = colouring.labels()
-    texts = labels if ids is None else [f"{plain(name)}<br>{label}" for name, label in zip(ids, labels, strict=True)]
-    return np.array(texts, dtype=object)
-
-
-def _groups(colouring: Colouring) -> Iterator[tuple[NDArray, str | None, dict[str, Any]]]:
+def _groups(colouring: Colouring, legend: Legend) -> Iterator[tuple[NDArray, str | None, dict[str, Any]]]:
     """Per trace: its samples, its name in the legend, and its marker."""
     values, palette = colouring.values, colouring.colours
     if palette is None:
         known = ~np.isnan(values)
         yield known, None, {"color": values[known], "colorscale": NUMBER_SCALE, "colorbar": colour_bar(colouring.name)}
         yield ~known, BLANK, {"color": MUTED}
-    elif len(palette) > MOST_IN_LEGEND:
+    elif not colouring.legend_entries:
         yield np.ones(len(values), bool), None, {"color": [palette[value] for value in values]}
     else:
         for number, (name, colour) in enumerate(palette.items()):
-            yield (
-                values == name,
-                shortened(name or BLANK, legend_for(palette)[1]),
-                {"color": colour, "symbol": _SYMBOLS[number // 7 % 3]},
-            )
+            yield values == name, legend.label(name or BLANK), {"color": colour, "symbol": _SYMBOLS[number // 7 % 3]}
 
 
 def _scene(titles: Sequence[str]) -> dict[str, Any]:
@@ -65,10 +51,15 @@ def _scene(titles: Sequence[str]) -> dict[str, Any]:
 
 
 def sample_map(
-    points: NDArray, titles: Sequence[str], colouring: Colouring, *, ids: Sequence[str] | NDArray | None = None
+    points: NDArray,
+    titles: Sequence[str],
+    colouring: Colouring,
+    *,
+    ids: Sequence[str] | NDArray | None = None,
+    wide: bool = False,
 ) -> go.Figure:
-    """`points` has a row per sample, and two or three columns."""
-    solid, texts = points.shape[1] == 3, hover_texts(colouring, ids)
+    """`points` has a row per sample, and two or three columns. `wide` is as in `Legend`."""
+    solid, texts, legend = points.shape[1] == 3, colouring.hover_texts(ids), Legend(colouring.legend_entries, wide)
     kind = go.Scatter3d if solid else go.Scattergl if len(points) >= WEBGL_FROM else go.Scatter
     look = {"size": point_size(len(points)) * (0.6 if solid else 1), "opacity": 0.85}
     traces = [
@@ -81,17 +72,21 @@ def sample_map(
             text=texts[chosen],
             hovertemplate="%{text}<extra></extra>",
         )
-        for chosen, name, marker in _groups(colouring)
+        for chosen, name, marker in _groups(colouring, legend)
         if chosen.any()
     ]
     axes = {"scene": _scene(titles)} if solid else {"xaxis": {"title": titles[0]}, "yaxis": {"title": titles[1]}}
-    legend = {"itemsizing": "constant"} | legend_for(colouring.colours or ())[0]
-    return figure(*traces, height=460, legend=legend, **axes)
+    return figure(*traces, height=legend.height(460), **legend.layout(itemsizing="constant"), **axes)
 
 
 def pca(
-    components: Components, colouring: Colouring, *, ids: Sequence[str] | NDArray | None = None, dimensions: int = 2
+    components: Components,
+    colouring: Colouring,
+    *,
+    ids: Sequence[str] | NDArray | None = None,
+    dimensions: int = 2,
+    wide: bool = False,
 ) -> go.Figure:
     of = " of the variance" if dimensions == 2 else ""
     titles = [f"PC{number} ({share:.0%}{of})" for number, share in enumerate(components.explained[:dimensions], 1)]
-    return sample_map(components.scores[:, :dimensions], titles, colouring, ids=ids)
+    return sample_map(components.scores[:, :dimensions], titles, colouring, ids=ids, wide=wide)

@@ -17,6 +17,7 @@ GRID = "rgba(134, 142, 150, 0.22)"
 BETA_SCALE = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
 
+_ROOM = (("xaxis", "b", 56), ("yaxis", "l", 72))  # in pixels, for numbers and a title
 _AXIS = {
     "gridcolor": GRID,
     "linecolor": MUTED,
@@ -31,8 +32,8 @@ _TEMPLATE = {
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "colorway": PALETTE,
-        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "margin": {"l": 10, "r": 18, "t": 44, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
         "xaxis": _AXIS,
         "yaxis": _AXIS,
@@ -41,8 +42,16 @@ _TEMPLATE = {
 
 
 def figure(*traces: Any, **layout: Any) -> go.Figure:
-    """A figure in the product's look."""
-    return go.Figure(list(traces), {"template": _TEMPLATE, **layout})
+    """A figure in the product's look.
+
+    Plotly draws a figure a second time if its labels overflow the margins, so an axis with a title gets room at once.
+    """
+    room = {side: pixels for axis, side, pixels in _ROOM if "title" in layout.get(axis, ())}
+    return go.Figure(list(traces), {"template": _TEMPLATE, **layout, "margin": room | layout.get("margin", {})})
+
+
+def point_size(samples: int) -> int:
+    return 9 if samples <= 100 else 7 if samples <= 500 else 5
 
 
 def plain(text: object) -> str:

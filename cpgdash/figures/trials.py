@@ -4,9 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from cpgdash.analysis import Result
 from cpgdash.analysis.elsewhere import Trial
-from cpgdash.figures.accuracy import confusion
 from cpgdash.figures.bars import score_bars
+from cpgdash.figures.confusion import confusion
 from cpgdash.figures.exhibit import Exhibit, View
+
+SEALED = "Sealed hold-out"
+
+
+def trial_name(trial: Trial) -> str:
+    return f"{trial['dataset']} ({trial['target']})"
 
 
 def trial_exhibits(result: Result, trials: Sequence[tuple[str, Trial]], *, check: str) -> Iterator[Exhibit]:
@@ -32,6 +38,7 @@ def trial_exhibits(result: Result, trials: Sequence[tuple[str, Trial]], *, check
             "The calls",
             caption,
             lambda: confusion(scores["confusion"], result.study.classes),
+            wide=view.crowded,
             check=check,
         )
 
@@ -40,9 +47,8 @@ def runs_tried(result: Result, others: Sequence[tuple[str, Result]], *, tried: i
     """This run's headline over those of other runs for the same outcome."""
     view, alike = View(result), [(name, other) for name, other in others if other.metric == result.metric]
     labels, scores = ["This run", *(name for name, _ in alike)], [result.score, *(other.score for _, other in alike)]
-    hidden = f" Not drawn: {tried - len(labels):,} more (older, unfinished, deleted or private)." * (
-        tried > len(labels)
-    )
+    undrawn = tried - len(labels)
+    hidden = f" Not drawn: {undrawn:,} more (older, unfinished, deleted or private)." if undrawn > 0 else ""
     return Exhibit(
         "tuned",
         "Runs on this dataset and outcome",

@@ -9,17 +9,20 @@ from numpy.typing import NDArray
 
 from cpgdash.figures.bars import rows_height
 from cpgdash.figures.colouring import Colouring, colour_bar
-from cpgdash.figures.labels import named_axis, shortened, wrapped
-from cpgdash.figures.pca import hover_texts, point_size
-from cpgdash.figures.style import ACCENT, BETA_SCALE, figure, plain
-from cpgdash.panels.ordering import THIRDS
+from cpgdash.figures.labels import named_axis, pixels_for, shortened, wrapped
+from cpgdash.figures.style import ACCENT, BETA_SCALE, figure, plain, point_size
 
 _BETA_AXIS = {"title": "Beta", "range": [-0.02, 1.02]}
 
 
+def _class_names(colouring: Colouring) -> list[str]:
+    classes = colouring.colours or {}
+    return [wrapped(name, 30) if len(classes) > 4 else wrapped(name, lines=3) for name in classes]
+
+
 def values_by_class(betas: NDArray, colouring: Colouring, *, ids: Sequence[str] | NDArray | None = None) -> go.Figure:
     """One CpG, with a point per sample: in a box per class, or against a numeric outcome."""
-    texts, marker = hover_texts(colouring, ids), {"size": point_size(len(betas)) - 1, "opacity": 0.7}
+    texts, marker = colouring.hover_texts(ids), {"size": point_size(len(betas)) - 1, "opacity": 0.7}
     if colouring.colours is None:
         points = go.Scatter(x=colouring.values, y=betas, mode="markers", marker=marker | {"color": ACCENT}, text=texts)
         points.hovertemplate = "%{text}<br>Beta %{y:.2f}<extra></extra>"
@@ -42,11 +45,10 @@ def values_by_class(betas: NDArray, colouring: Colouring, *, ids: Sequence[str] 
         )
         for number, (name, colour) in enumerate(colouring.colours.items())
     ]
-    classes = named_axis(
-        [wrapped(name, lines=2 if len(boxes) > 4 else 3) for name in colouring.colours], downwards=True
-    )
-    height = max(300, 60 + 36 * len(boxes))
-    return figure(*boxes, xaxis=_BETA_AXIS, yaxis=classes, height=height, showlegend=False, margin={"t": 10})
+    names = _class_names(colouring)
+    classes, margin = named_axis(names, downwards=True), {"t": 10, "l": pixels_for(names) + 26}
+    height = max(300, 66 + 36 * len(boxes))
+    return figure(*boxes, xaxis=_BETA_AXIS, yaxis=classes, height=height, showlegend=False, margin=margin)
 
 
 def class_levels(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
@@ -75,10 +77,9 @@ def class_levels(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
 
 
 def class_medians(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
-    """Every CpG at once, where the classes are too many to share a row."""
-    classes = list(colouring.colours or {})
+    """Every CpG at once, with a row per class, where the classes are too many to share one."""
     cells = go.Heatmap(
-        z=betas.groupby(colouring.values).median().loc[classes].to_numpy().T,
+        z=betas.groupby(colouring.values).median().loc[list(colouring.colours or {})].to_numpy(),
         zmin=0,
         zmax=1,
         colorscale=BETA_SCALE,
@@ -87,14 +88,8 @@ def class_medians(betas: pd.DataFrame, colouring: Colouring) -> go.Figure:
         ygap=1,
         hovertemplate="%{y}<br>%{x}<br>Median beta %{z:.2f}<extra></extra>",
     )
-    names = [shortened(cpg, 24) for cpg in betas]
-    across = named_axis([shortened(name, 20) for name in classes], tickangle=-45)
-    height = rows_height(names) + 40
-    return figure(cells, xaxis=across, yaxis=named_axis(names, downwards=True), height=height, margin={"t": 10})
-
-
-def in_thirds(colouring: Colouring) -> Colouring:
-    """A numeric colouring as its lowest, middle and highest third."""
-    thirds = np.searchsorted(np.quantile(colouring.values, [1 / 3, 2 / 3]), colouring.values)
-    palette = dict(zip(THIRDS, ("#7766cc", "#44aa99", "#e69f00"), strict=True))
-    return Colouring(colouring.name, np.array(THIRDS, dtype=object)[thirds], palette)
+    cpgs = named_axis([shortened(cpg, 24) for cpg in betas], tickangle=-90, tickfont={"size": 12})
+    names = _class_names(colouring)
+    return figure(
+        cells, xaxis=cpgs, yaxis=named_axis(names, downwards=True), height=rows_height(names), margin={"t": 10}
+    )

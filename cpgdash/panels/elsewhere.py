@@ -11,7 +11,7 @@ from cpgdash.errors import InputError, counted, listed
 from cpgdash.evaluation.wording import score_text
 from cpgdash.intake.dataset import Dataset
 from cpgdash.panels.panel import Panel
-from cpgdash.panels.scoring import Predict, absent_probes, outputs_of, score_betas
+from cpgdash.panels.scoring import Predict, absent_probes, score_betas
 
 
 def holds_elsewhere(
@@ -40,6 +40,7 @@ def holds_elsewhere(
     scored = known & called
     subjects = _subjects(sheet, subject)
     unseen = labelled & ~known
+    outputs = calls[[f"probability_{name}" for name in panel.classes] or ["predicted"]].to_numpy()
     found = {
         "target": target,
         "classes": list(panel.classes),
@@ -55,7 +56,7 @@ def holds_elsewhere(
         "filled": int(np.sum(scored & (calls["missing_cpgs"] > 0))),
         "far_from_training": int(np.sum(scored & calls["far_from_training"])),
         "absent_classes": [name for code, name in enumerate(panel.classes) if code not in truth[scored]],
-        **_measure(panel, outputs_of(panel, betas, predict)[scored], truth[scored], subjects[scored]),
+        **_measure(panel, outputs[scored], truth[scored], subjects[scored]),
     }
     return {**found, "verdict": " ".join([_headline(panel, found), *_caveats(found)])}
 

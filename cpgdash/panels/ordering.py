@@ -95,10 +95,15 @@ def _describe(probes: Sequence[str], annotation: Annotation) -> tuple[pd.DataFra
     return facts, pd.DataFrame(sequences)
 
 
+def thirds(numbers: NDArray) -> NDArray[np.intp]:
+    """Each number's place in `THIRDS`. Equal numbers stay together, so a third can be empty."""
+    return np.searchsorted(np.quantile(numbers, [1 / 3, 2 / 3]), numbers)
+
+
 def _levels(betas: NDArray, outcome: NDArray, classes: Sequence[str]) -> pd.DataFrame:
     """Each class's range of beta and the direction of the difference. A numeric outcome is cut in thirds."""
     names = classes if len(classes) else THIRDS
-    codes = outcome if len(classes) else np.searchsorted(np.quantile(outcome, [1 / 3, 2 / 3]), outcome)
+    codes = outcome if len(classes) else thirds(outcome)
     groups = {name: pd.DataFrame(betas[codes == code]) for code, name in enumerate(names) if np.any(codes == code)}
     means = pd.DataFrame({name: group.mean() for name, group in groups.items()})
     columns = {"direction": [_direction(row.dropna(), numeric=not len(classes)) for _, row in means.iterrows()]}

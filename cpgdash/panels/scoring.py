@@ -32,10 +32,6 @@ def score(panel: Panel, dataset: Dataset, *, predict: Predict | None = None) -> 
     return score_betas(panel, panel_betas(panel, dataset), dataset.samples.index, predict=predict)
 
 
-def outputs_of(panel: Panel, betas: NDArray, predict: Predict | None) -> NDArray:
-    return panel.predict(betas) if predict is None else predict(panel.inputs(betas).astype(np.float32))
-
-
 def score_betas(
     panel: Panel, betas: NDArray, samples: Sequence[str], *, predict: Predict | None = None
 ) -> pd.DataFrame:
@@ -46,7 +42,7 @@ def score_betas(
     gaps = np.isnan(betas)
     called = gaps.sum(axis=1) <= panel.most_missing
     far = distances(panel.profiles, betas) > panel.far_beyond
-    outputs = outputs_of(panel, betas, predict)
+    outputs = panel.predict(betas) if predict is None else predict(panel.inputs(betas).astype(np.float32))
     shown = np.where(called[:, None], outputs, np.nan)
     calls = shown[:, 0] if panel.numeric else np.where(called, np.take(panel.classes, outputs.argmax(axis=1)), "")
     columns = {

@@ -5,6 +5,8 @@ from io import BytesIO
 
 import pandas as pd
 
+_WIDEST = 600  # pixels; a longer note would push the other columns off the screen
+
 
 def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     from xlsxwriter import Workbook
@@ -21,5 +23,5 @@ def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                     if not pd.isna(cell) and cell != "":
                         (sheet.write_string if isinstance(cell, str) else sheet.write_number)(row, column, cell)
             sheet.freeze_panes(1, 1)
-            sheet.autofit()
+            sheet.autofit(_WIDEST)
     return content.getvalue()

@@ -26,7 +26,7 @@ def _panel_tables(dossier: Dossier) -> list[pd.DataFrame]:
     if len(levels) <= _MOST_BESIDE_FACTS:
         return [table]
     parts = (["CpG", *levels[at : at + _LEVELS_IN_A_TABLE]] for at in range(0, len(levels), _LEVELS_IN_A_TABLE))
-    return [table.drop(columns=levels), *(table[headings].head(MOST_CPGS) for headings in parts)]
+    return [table.drop(columns=levels), *(table[headings] for headings in parts)]
 
 
 def _provenance(result: Result) -> dict[str, str]:
@@ -53,6 +53,7 @@ def report_page(dossier: Dossier) -> str:
         models=tables.model_table(result),
         classes=None if result.study.numeric else tables.class_table(result),
         panel_tables=_panel_tables(dossier),
+        most_cpgs=MOST_CPGS,
         formula=result.frozen.formula,
         settings=tables.settings_table(result.settings, changed_only=True),
         provenance=_provenance(result),

@@ -13,7 +13,7 @@ from cpgdash.analysis.checks import later
 from cpgdash.analysis.elsewhere import Trial
 from cpgdash.annotation import Annotation
 from cpgdash.figures.catalogue import Exhibit, exhibits
-from cpgdash.figures.trials import trial_exhibits
+from cpgdash.figures.trials import SEALED, trial_exhibits, trial_name
 from cpgdash.intake.dataset import Dataset, sample_table
 
 STATUS_WORDS = {"pass": "Passed", "warn": "In doubt", "fail": "Failed", "open": "Not tested"}
@@ -38,8 +38,8 @@ class Dossier:
 
     @cached_property
     def exhibits(self) -> list[Exhibit]:
-        elsewhere = [(f"{trial['dataset']} ({trial['target']})", trial) for trial in self.trials]
-        sealed = [("Sealed hold-out", self.sealed_trial)] if self.sealed_trial else []
+        elsewhere = [(trial_name(trial), trial) for trial in self.trials]
+        sealed = [(SEALED, self.sealed_trial)] if self.sealed_trial else []
         return [
             *exhibits(self.result, self.without_matrix),
             *trial_exhibits(self.result, elsewhere, check="elsewhere"),

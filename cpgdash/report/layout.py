@@ -11,7 +11,6 @@ from cpgdash.report.pages import portable
 SECTIONS = ("accuracy", "panel", "checks", "size", "other")
 HALF_WIDTH, FULL_WIDTH, USUAL_HEIGHT, LEAST_HEIGHT = 480, 992, 340, 150  # in pixels
 _BY_TOPIC = {"accuracy": "accuracy", "panel": "panel", "clusters": "panel", "size": "size", "wet_lab": "size"}
-_MOST_CLASSES_IN_HALF = 5
 
 
 @dataclass(frozen=True)
@@ -25,19 +24,16 @@ def _section(exhibit: Exhibit) -> str:
     return "checks" if exhibit.check else _BY_TOPIC.get(exhibit.topic, "other")
 
 
-def _needs_room(exhibit: Exhibit, classes: int) -> bool:
+def _needs_room(exhibit: Exhibit) -> bool:
     """Half a sheet of paper is narrower than half a screen."""
-    figure = exhibit.figure
-    legend = sum(bool(trace.name) for trace in figure.data) if figure.layout.showlegend is not False else 0
-    crowded = (classes if exhibit.name.endswith(("confusion", "calls")) else legend) > _MOST_CLASSES_IN_HALF
-    return exhibit.wide or crowded or exhibit.name == "sensitivity"
+    return exhibit.wide or exhibit.name == "sensitivity"
 
 
 def places(dossier: Dossier) -> list[Place]:
     """In reading order. Narrow figures stand in pairs, and one that would stand alone gets the whole width."""
-    classes, found = len(dossier.result.study.classes), []
+    found = []
     ordered = sorted(dossier.exhibits, key=lambda one: SECTIONS.index(_section(one)))
-    for (section, wide), row in groupby(ordered, lambda one: (_section(one), _needs_room(one, classes))):
+    for (section, wide), row in groupby(ordered, lambda one: (_section(one), _needs_room(one))):
         neighbours = list(row)
         paired = 0 if wide else len(neighbours) // 2 * 2
         found += [Place(section, one, HALF_WIDTH if at < paired else FULL_WIDTH) for at, one in enumerate(neighbours)]

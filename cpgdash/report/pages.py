@@ -26,7 +26,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, shortened=lambda text, width: Markup(shortened(text, width)))
+    environment.filters.update(
+        counted=counted, shortened=lambda *given, **options: Markup(shortened(*given, **options))
+    )
     environment.globals |= {
         "plotly": Markup(get_plotlyjs()),
         "version": __version__,

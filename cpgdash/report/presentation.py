@@ -15,9 +15,9 @@ from cpgdash.analysis.headline import ends, figure
 from cpgdash.evaluation.structure import principal_components
 from cpgdash.figures.colouring import Colouring, by_outcome
 from cpgdash.figures.heatmap import heatmap, thinning
-from cpgdash.figures.panel import CHOSEN_TO_SEPARATE
+from cpgdash.figures.labels import Legend
+from cpgdash.figures.panel import POINTS, panel_caveat
 from cpgdash.figures.pca import pca
-from cpgdash.figures.values import in_thirds
 from cpgdash.report.dossier import Dossier
 from cpgdash.report.pages import portable, render
 from cpgdash.values import BETA_FLOOR
@@ -27,11 +27,11 @@ MANY_CLASSES = 5
 _ROOMY_ROWS = 16
 
 
-def _for_projector(plot: go.Figure, classes: int) -> dict[str, Any]:
+def _for_projector(plot: go.Figure, classes: Legend) -> dict[str, Any]:
     """Larger type, and a long legend beside the figure, because a slide has more width than height to spare."""
     plot = go.Figure(plot).update_layout(font_size=15, legend_font_size=15)
-    if classes > MANY_CLASSES:
-        plot.update_layout(legend={"orientation": "v", "x": 1.14, "y": 1, "yanchor": "top", "font_size": 12})
+    if plot.layout.showlegend is not False:
+        plot.update_layout(classes.layout(gap=0.12))
     rows = plot.layout.yaxis.ticktext or ()
     if len(rows) > _ROOMY_ROWS and plot.layout.yaxis.showticklabels is not False:
         plot.update_layout(yaxis_tickfont_size=15 * _ROOMY_ROWS // len(rows))
@@ -46,14 +46,14 @@ def _figure_slides(dossier: Dossier, outcome: Colouring) -> list[dict[str, Any]]
     betas, outcome = result.betas.to_numpy()[order].round(2), outcome.of(order)
     bars = [exhibit for exhibit in dossier.exhibits if exhibit.name in ("scores", "sensitivity")]
     slides = [(exhibit.name, exhibit.title, exhibit.caption, exhibit.figure) for exhibit in bars]
-    columns = f"Each column is a sample, and the tree joins similar ones.{thinning(*betas.shape)} {CHOSEN_TO_SEPARATE}"
-    points = f"Each point is a sample, and close points have similar betas on the panel. {CHOSEN_TO_SEPARATE}"
+    caveat, legend = panel_caveat(result), Legend(outcome.legend_entries, wide=True)
+    columns = f"Each column is a sample, and the tree joins similar ones.{thinning(*betas.shape)} {caveat}"
     slides += [
         ("heatmap", "Dendrogram and heatmap", columns, heatmap(betas, result.panel, [outcome])),
-        ("pca", "Principal components", points, pca(principal_components(betas), outcome)),
+        ("pca", "Principal components", f"{POINTS} {caveat}", pca(principal_components(betas), outcome, wide=True)),
     ]
     return [
-        {"name": name, "title": title, "caption": caption, "figure": _for_projector(plot, len(result.study.classes))}
+        {"name": name, "title": title, "caption": caption, "figure": _for_projector(plot, legend)}
         for name, title, caption, plot in slides
     ]
 
@@ -98,7 +98,7 @@ def deck(dossier: Dossier) -> Deck:
         "overview": overview(dossier),
         "slides": _figure_slides(dossier, outcome),
         "cpgs": _cpgs(dossier),
-        "groups": _groups(result.betas, in_thirds(outcome) if study.numeric else outcome),
+        "groups": _groups(result.betas, outcome.in_classes()),
         "panel": result.frozen.model_dump(mode="json", exclude={"formula"}),
         "range": [float(study.outcome.min()), float(study.outcome.max())] if study.numeric else None,
         "beta_floor": BETA_FLOOR,

@@ -23,8 +23,8 @@ def write_study(
 ) -> tuple[Path, Path]:
     """Write `FILES` into `folder`, and give the paths of the matrix and the sample sheet."""
     matrix, samples, truth = paths = [folder / name for name in FILES]
-    for path in filter(Path.exists, paths):
-        raise InputError(f"{path} exists already, and is untouched. Choose another folder.")
+    if taken := [path for path in paths if path.exists()]:
+        raise InputError(f"{taken[0]} exists already, and is untouched. Choose another folder.")
     cohort = Cohort(Population(recipe), recipe.samples, 0)
     sheet, threads = cohort.sheet(), thread_count(threads)
     lines = partial(_lines, cohort, _cells())

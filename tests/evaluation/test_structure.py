@@ -44,8 +44,8 @@ def test_the_tree_is_scipys_dendrogram(distance, linkage):
     theirs, ours = hierarchy.dendrogram(merges, no_plot=True), cluster(values, distance=distance, linkage=linkage)
     by_height = np.argsort(np.array(theirs["dcoord"])[:, 1])
     assert ours.order.tolist() == theirs["leaves"]
-    assert ours.heights == pytest.approx(np.array(theirs["dcoord"])[by_height])
-    assert ours.positions == pytest.approx((np.array(theirs["icoord"])[by_height] - 5) / 10)
+    assert ours.heights == pytest.approx(np.array(theirs["dcoord"])[by_height][:, [0, 1, 3]])
+    assert ours.positions == pytest.approx((np.array(theirs["icoord"])[by_height][:, [0, 3]] - 5) / 10)
 
 
 def test_a_long_chain_and_constant_rows_cluster():

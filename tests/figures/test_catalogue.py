@@ -52,15 +52,10 @@ def test_a_class_keeps_its_colour_in_every_figure_and_when_another_is_left_out()
 
 
 @pytest.mark.parametrize("run", [genetic, bootstrapped, numeric])
-def test_text_is_escaped_and_anonymous_figures_name_no_sample_or_column(run):
-    named, anonymous = (
-        str([exhibit.figure.to_dict() for exhibit in drawn(run(), anonymous=hidden).values()])
-        for hidden in (False, True)
-    )
-    assert "<img" not in named
-    for private in ("s000", "slide"):
-        assert private in named
-        assert private not in anonymous
+def test_text_is_escaped(run):
+    everything = str([exhibit.figure.to_dict() for exhibit in drawn(run()).values()])
+    assert "<img" not in everything
+    assert ("&lt;img" in everything) == (run is not numeric)
 
 
 @pytest.mark.parametrize("run", [genetic, numeric])
@@ -157,5 +152,34 @@ def test_odd_runs_draw_every_figure(settings):
     dataset.betas[::3, ::7] = np.nan
     found = drawn(quick_run(dataset, SMALL | settings))
     assert all(exhibit.figure.data for exhibit in found.values())
-    assert found["levels"].figure.data[0].z.shape[1] == 6
+    assert found["levels"].figure.data[0].z.shape == (6, 2 if "selection.panel" in settings else 1)
     assert ("held-out" in found["scores"].caption) == ("selection.panel" not in settings)
+
+
+def test_long_class_names_that_differ_in_the_middle_stay_apart_in_every_figure():
+    names = [
+        f"Carcinoma of the {side} {organ}, stage one" for side in ("left", "right") for organ in ("eye", "ear", "lung")
+    ]
+    result = quick_run(
+        made(names * 6, cpgs=40, effect=2, plate=np.arange(36) // 12),
+        SMALL | {"study.batch": "plate", "models.compare": ["random_forest"]},
+    )
+    found = drawn(result)
+    for name in ("sensitivity", "roc", "heatmap", "pca", "batch", "forest_trees"):
+        labels = {trace.name.partition(" (")[0] for trace in found[name].figure.data if "Carci" in (trace.name or "")}
+        assert len(labels) == 6 and found[name].wide, name
+    matrix = found["confusion"].figure.layout
+    assert ticks(matrix.yaxis) == [
+        f"{name} {column}" for name, column in zip(sorted(names), ticks(matrix.xaxis), strict=True)
+    ]
+    medians = result.betas.groupby(result.study.outcome).median()
+    assert found["levels"].figure.data[0].z == pytest.approx(medians.to_numpy())
+    assert ticks(found["levels"].figure.layout.yaxis) == sorted(names)
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_list_from_elsewhere_is_not_said_to_be_fitted_to_these_samples(elsewhere):
+    given = {"selection.panel": ["cg00000000", "cg00000003"], "selection.chosen_elsewhere": elsewhere}
+    found = drawn(quick_run(study(), SMALL | given | {"models.compare": []}))
+    assert ["very samples" in found[name].caption for name in ("heatmap", "pca")] == [not elsewhere] * 2
+    assert "nothing was filtered" in found["funnel"].caption

@@ -7,8 +7,8 @@ import pytest
 from cpgdash.errors import InputError
 from cpgdash.evaluation.structure import principal_components
 from cpgdash.figures.clusters import Clusters
-from cpgdash.figures.colouring import by_column
-from cpgdash.figures.heatmap import MOST_ROWS, MOST_SAMPLES, heatmap
+from cpgdash.figures.colouring import Colouring, by_column
+from cpgdash.figures.heatmap import MOST_COLUMNS, MOST_ROWS, MOST_SAMPLES, heatmap
 from cpgdash.figures.labels import wrapped
 from cpgdash.figures.pca import pca
 from cpgdash.figures.values import values_by_class
@@ -29,13 +29,13 @@ def two_groups():
 def test_cells_bars_and_names_are_reordered_together_and_a_gap_stays_empty():
     values, ages = two_groups(), by_column(pd.Series([str(age) for age in range(12)], name="age"))
     plot = heatmap(values, list("wxyz"), [GROUPS, ages], ids=IDS)
-    cells, tree, classes, numbers = plot.data[:4]
+    cells, classes, numbers = plot.data[:3]
     samples, cpgs = [IDS.index(name) for name in plot.layout.xaxis.ticktext], plot.layout.yaxis.ticktext
     np.testing.assert_allclose(cells.z, values[samples][:, ["wxyz".index(cpg) for cpg in cpgs]].T, rtol=1e-6)
     assert classes.z[0].tolist() == [sample % 2 for sample in samples]
     assert np.count_nonzero(np.diff(classes.z[0])) == 1
     assert numbers.z[0].tolist() == samples
-    assert np.isnan(tree.y).sum() == 11
+    assert plot.layout.shapes[0].path.count("M") == 11
 
 
 def test_centring_shades_each_cpg_about_its_mean():
@@ -47,8 +47,18 @@ def test_centring_shades_each_cpg_about_its_mean():
 def test_a_large_matrix_is_thinned():
     values = np.random.default_rng(0).random((2100, 400)).astype(np.float32)
     cells = heatmap(values, range(400), [GROUPS.of(np.arange(2100) % 12)]).data[0]
-    assert cells.z.shape == (MOST_ROWS, MOST_SAMPLES)
+    assert cells.z.shape == (MOST_ROWS, MOST_COLUMNS)
+    assert (cells.x[0], cells.x[-1]) == (-0.5, MOST_SAMPLES - 0.5)
     assert cells.z.mean() == pytest.approx(values.mean(), abs=0.001)
+
+
+def test_an_averaged_cell_stands_under_its_own_samples():
+    values = np.random.default_rng(0).random((1301, 3))
+    plot = heatmap(values, list("xyz"), [Colouring("place", np.arange(1301.0), None)])
+    cells, bar = plot.data
+    ordered = values[bar.z[0].astype(int), "xyz".index(plot.layout.yaxis.ticktext[0])]
+    under = np.split(ordered, (cells.x[1:-1] + 0.5).astype(int))
+    assert cells.z[0] == pytest.approx([own.mean() for own in under], abs=1e-6)
 
 
 def test_pca_places_each_class_and_states_the_variance():

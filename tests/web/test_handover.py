@@ -77,6 +77,14 @@ def test_the_report_opens_offline_and_keeps_text_as_text(page, hostile, tmp_path
     assert sorted(page.locator('[data-figure="pca"] .legendtext').all_text_contents()) == sorted(HOSTILE)
     assert all(cpg in page.locator("#panel table").first.inner_text() for cpg in run.result().panel)
     assert_no_markup(page)
+    for media, scheme, dark in [("screen", "light", False), ("print", "dark", False), ("screen", "dark", True)]:
+        page.emulate_media(media=media, color_scheme=scheme)
+        expect(page.locator("body")).to_have_css(
+            "background-color", "rgb(18, 21, 28)" if dark else "rgb(255, 255, 255)"
+        )
+        expect(page.locator(".xtick text").first).to_have_css(
+            "fill", "rgb(228, 231, 238)" if dark else "rgb(52, 58, 64)"
+        )
     assert_accessible(page)
 
 

@@ -81,9 +81,11 @@ def test_the_heatmap_and_pca_follow_their_controls(page, run):
     expect(plot(page, "pca").locator(".scatterlayer .point")).to_have_count(48)
     expect(page.locator("#results-caveat")).to_contain_text("even random labels")
     expect(plot(page, "heatmap")).to_contain_text(run.result().panel[0])
-    ward = traces(page, "heatmap", "y")[1][0][-3]
+    tree = plot(page, "heatmap").locator(".shapelayer path")
+    ward = tree.get_attribute("d")
+    assert ward.count("M") == 47
     pick(page, "linkage", "Single")
-    assert traces(page, "heatmap", "y")[1][0][-3] < ward
+    expect(tree).not_to_have_attribute("d", ward)
 
     page.get_by_text("The most variable", exact=True).click()
     expect(page.locator("#results-caveat")).to_contain_text("picked without the outcome")

@@ -23,6 +23,7 @@ def cohort(home, folder, name, seed, **options):
 @pytest.fixture(scope="module")
 def run(server, tmp_path_factory):
     dataset = cohort(server.home, tmp_path_factory.mktemp("own"), "Own cohort", 0)
+    dataset.note_shown("the dataset's plots")
     dataset.seal(dataset.open().samples.index[:10])
     return finished_run(dataset, LIGHT)
 
@@ -75,6 +76,8 @@ def test_the_hold_out_opens_only_when_confirmed_and_other_runs_are_told(page, se
     page.get_by_role("button", name="Open it for this run").click()
     page.get_by_role("button", name="Open and record").click()
     expect(verdict(page, "tuned")).to_contain_text("in the sealed hold-out, on 10 samples")
+    for place in (verdict(page, "tuned"), page.locator("#results-sealed")):
+        expect(place).to_contain_text("shown in the dataset's plots before they were sealed")
     assert [opening["run"] for opening in latest(run.dataset).openings] == [run.id]
     assert_accessible(page)
     visit(page, f"{second.path}?tab=trust&check=tuned")

@@ -2,14 +2,14 @@ import io
 
 import pandas as pd
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
-from cpgdash.intake import read_table
 from tests.web.browsing import assert_accessible, downloaded, visit
 from tests.web.plots import column, open_tab, pick, traces
 from tests.workspace.helpers import finished_run, imported
 
 
-def test_from_the_order_sheet_to_a_panel_without_the_failed_assay(page, server, tmp_path):
+def test_from_the_order_sheet_to_a_panel_without_the_failed_assay(page, server):
     run = finished_run(imported(server.home, *server.files), {"models.compare": []}, name="../x")
     result = run.result()
     visit(page, run.path)
@@ -22,8 +22,8 @@ def test_from_the_order_sheet_to_a_panel_without_the_failed_assay(page, server, 
     assert [name.rpartition(".")[2] for name in files] == ["xlsx", "csv", "bed"]
     assert not any("/" in name for name in files)
     workbook, table, bed = files.values()
-    (tmp_path / "order.xlsx").write_bytes(workbook)
-    assert read_table(tmp_path / "order.xlsx", header_with=["probe"])["probe"].tolist() == result.panel
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_name("Panel", load_merged_cells=False)
+    assert [row[0] for row in sheet.to_python()] == ["probe", *result.panel]
     assert pd.read_csv(io.BytesIO(table))["substitute_1"].tolist() == column(page, "substitutes", 2)
     assert all(cpg.encode() in bed for cpg in result.panel)
 

@@ -13,7 +13,7 @@ from cpgdash.analysis.comparison import Difference
 from cpgdash.errors import counted
 from cpgdash.figures.bars import score_bars
 from cpgdash.figures.comparison import differences, overlap
-from cpgdash.web.components import card, graph, listing, table
+from cpgdash.web.components import card, graph, listing, note, table
 from cpgdash.workspace import StoredRun
 
 
@@ -22,10 +22,6 @@ class Compared:
     mark: str
     run: StoredRun
     result: Result
-
-
-def _quiet(text: str) -> Component:
-    return dmc.Text(text, c="dimmed", size="sm")
 
 
 def _by_scale(runs: Sequence[Compared]) -> list[list[Compared]]:
@@ -56,7 +52,7 @@ def scores(runs: Sequence[Compared]) -> Component:
     caution = "These runs differ in their dataset, outcome or classes, so they answer different questions."
     return card(
         *map(_bars, _by_scale(runs)),
-        _quiet(caution) if len(tasks) > 1 else None,
+        note(caution) if len(tasks) > 1 else None,
         title="Scores",
         description="With 95% intervals. The best of several runs is partly the luckiest: expect a bit less from it.",
         id="compare-scores",
@@ -100,7 +96,7 @@ def paired(runs: Sequence[Compared]) -> Component:
     )
     return card(
         *(part for parts, _ in drawn for part in parts),
-        _quiet(why) if alone else None,
+        note(why) if alone else None,
         title="Is one really better?",
         description="Runs on the same folds, compared subject by subject. Each 95% interval holds for its own pair.",
         id="compare-paired",
@@ -119,7 +115,7 @@ def panels(runs: Sequence[Compared]) -> Component:
     none = "No CpG is in two panels. That is common: many CpGs carry the same signal."
     parts = [
         graph(overlap(comparison.shared_counts(results), marks, [each.run.name for each in runs]), name="overlap"),
-        table("compare-shared", columns, rows, name="shared CpGs", most_rows=5) if rows else _quiet(none),
+        table("compare-shared", columns, rows, name="shared CpGs", most_rows=5) if rows else note(none),
     ]
     return card(
         html.Div(parts, className="compared"),
@@ -140,7 +136,7 @@ def settings(runs: Sequence[Compared]) -> Component:
     ]
     content = html.Div(listing(["Setting", *(each.mark for each in runs)], rows), className="scrolls", tabIndex=0)
     return card(
-        content if rows else _quiet("These runs have the same settings."),
+        content if rows else note("These runs have the same settings."),
         title="Settings that differ",
         description="As they were used. A setting that has no effect on a run is left aside.",
         id="compare-settings",

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from cpgdash.errors import counted
-from cpgdash.web.components import action_button, ago, card, icon, link, link_button, ownership, stat
+from cpgdash.web.components import action_button, ago, card, icon, link, link_button, note, ownership, stat
 from cpgdash.web.components.checks import STATUS_COLOURS, status_badge
 from cpgdash.web.components.controls import part_id
 from cpgdash.web.context import access, url
@@ -21,7 +21,7 @@ _SMALL: dict[str, Any] = {"variant": "subtle", "color": "gray", "size": "xs", "p
 def _checks(panel: SavedPanel) -> Component:
     counts = Counter(check["status"] for check in panel.summary["checks"])
     badges = [status_badge(status, count=counts[status]) for status in STATUS_COLOURS if counts[status]]
-    return dmc.Group([dmc.Text("Checks", size="sm", c="dimmed"), *badges], gap=6)
+    return dmc.Group([note("Checks"), *badges], gap=6)
 
 
 def _link_button(panel: SavedPanel, text: str, wish: str, **props: Any) -> Component:
@@ -41,7 +41,7 @@ def _read_only_link(panel: SavedPanel) -> Component:
             html.A("Open it", href=address, target="_blank"),
             _link_button(panel, "Withdraw it", "withdraw", c="var(--bad)", ml="auto"),
         ]
-    return html.Div([dmc.Text(text, size="sm", c="dimmed"), dmc.Group(parts, gap="sm")], className="gallery-link")
+    return html.Div([note(text), dmc.Group(parts, gap="sm")], className="gallery-link")
 
 
 def _controls(panel: SavedPanel) -> Component:

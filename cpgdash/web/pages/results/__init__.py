@@ -17,6 +17,7 @@ from cpgdash.web.pages.results import (
     downloads,
     handouts,
     headline,
+    ontology,
     panel,
     share,
     size,
@@ -49,5 +50,5 @@ def layout(run: StoredRun) -> Component:
 
 
 def register(app: Dash) -> None:
-    for tab in (accuracy, panel, clusters, size, trust, training, wet_lab, downloads, share, handouts):
+    for tab in (accuracy, panel, clusters, size, trust, ontology, wet_lab, downloads, share, handouts):
         tab.register(app)

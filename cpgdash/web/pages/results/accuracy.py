@@ -10,7 +10,7 @@ from cpgdash.errors import InputError
 from cpgdash.figures.catalogue import Exhibit, exhibits
 from cpgdash.web.components import card
 from cpgdash.web.context import access
-from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, side_by_side
+from cpgdash.web.pages.results.parts import RUN, WHOLE_ROW, choice, exhibit_card, frame_table, side_by_side
 from cpgdash.workspace import StoredRun
 
 _OF_ALL_MODELS = ("scores", "sensitivity")
@@ -31,7 +31,7 @@ def _one_model(run: StoredRun, result: Result, model: str) -> list[Any]:
     if result.study.numeric:
         return cards
     table = frame_table("classes", class_table(result, model), name="Scores by class", most_rows=16)
-    return [*cards, card(table, title="Scores by class", description=_TERMS, style={"gridColumn": "1 / -1"})]
+    return [*cards, card(table, title="Scores by class", description=_TERMS, style=WHOLE_ROW)]
 
 
 def layout(run: StoredRun, result: Result) -> list[Any]:

@@ -9,9 +9,9 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.analysis.tables import settings_table
 from cpgdash.figures.catalogue import exhibits
-from cpgdash.web.components import card, link_button, stat
+from cpgdash.web.components import card, link_button, note, stat
 from cpgdash.web.pages.results.downloads import FILES
-from cpgdash.web.pages.results.parts import exhibit_card, frame_table, note, side_by_side
+from cpgdash.web.pages.results.parts import WRAPPED, exhibit_card, frame_table, side_by_side
 from cpgdash.workspace import StoredRun
 
 
@@ -55,7 +55,7 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         "Default", kind="stable"
     )
     settings = card(
-        frame_table("settings", frame, name="Settings", looks={"Value": {"wrapText": True, "autoHeight": True}}),
+        frame_table("settings", frame, name="Settings", looks={"Value": WRAPPED}),
         title="Settings",
         description="As they were used. Those that differ from the defaults come first.",
     )

@@ -11,10 +11,10 @@ from cpgdash.analysis import Result
 from cpgdash.analysis.checks import Check
 from cpgdash.analysis.elsewhere import Trial, keep_trial, try_elsewhere
 from cpgdash.errors import InputError
-from cpgdash.figures.trials import trial_exhibits
-from cpgdash.web.components import alert, card, empty_state, link
+from cpgdash.figures.trials import trial_exhibits, trial_name
+from cpgdash.web.components import alert, card, empty_state, link, note
 from cpgdash.web.context import access
-from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, note, show_check
+from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, show_check
 from cpgdash.web.pages.results.verdicts import visible_trials
 from cpgdash.workspace import StoredRun
 
@@ -23,10 +23,6 @@ _TONES: dict[str, Any] = {"pass": "good", "warn": "warning", "fail": "error", "o
 
 def trial_alert(title: str, trial: Trial) -> Component:
     return alert(trial["verdict"], title=title, tone=_TONES[trial["status"]])
-
-
-def _name(trial: Trial) -> str:
-    return f"{trial['dataset']} ({trial['target']})"
 
 
 def _unseen(trial: Trial) -> Component:
@@ -66,10 +62,10 @@ def evidence(run: StoredRun, result: Result, _check: Check) -> list[Any]:
     trials = visible_trials(run)
     if not run.editable and not trials:
         return [card(empty_state("Not tested yet", "Only the run's owner can score its panel on another dataset."))]
-    pictures = trial_exhibits(result, [(_name(trial), trial) for trial in trials], check="elsewhere")
+    pictures = trial_exhibits(result, [(trial_name(trial), trial) for trial in trials], check="elsewhere")
     return [
         _form(run) if run.editable else None,
-        *(trial_alert(_name(trial), trial) for trial in trials),
+        *(trial_alert(trial_name(trial), trial) for trial in trials),
         *map(exhibit_card, pictures),
         _unseen(trials[0]) if trials and trials[0]["unseen_classes"] else None,
     ]

@@ -14,7 +14,7 @@ from cpgdash.report.layout import sized_figures
 from cpgdash.report.presentation import deck, overview, presentation_page
 from cpgdash.web.context import access, route
 from cpgdash.web.pages.gallery.parts import saved_file
-from cpgdash.web.pages.results.verdicts import all_checks, visible_trials
+from cpgdash.web.pages.results.verdicts import all_checks, sealed_trial, visible_trials
 from cpgdash.web.routes import static_page
 from cpgdash.workspace import DEMOS, Access, SavedPanel, StoredRun
 from cpgdash.workspace.gallery import kept_files
@@ -29,7 +29,7 @@ def dossier_of(run: StoredRun) -> Dossier:
         run.annotation(),
         all_checks(run, result),
         trials=visible_trials(run),
-        sealed_trial=next((opening["outcome"] for opening in dataset.openings if opening["run"] == run.id), None),
+        sealed_trial=sealed_trial(run),
         dataset_name=dataset.name,
         credit=DEMOS[dataset.demo].note if dataset.demo else "",
     )

@@ -10,9 +10,9 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.errors import counted
 from cpgdash.evaluation.wording import score_text
-from cpgdash.web.components import card, icon, link
+from cpgdash.web.components import card, icon, link, note
 from cpgdash.web.components.tabs import tab_path
-from cpgdash.web.pages.results.parts import form_path, note
+from cpgdash.web.pages.results.parts import form_path
 from cpgdash.web.pages.results.verdicts import LOOKS, all_checks, status_mark
 from cpgdash.workspace import DEMOS, StoredRun
 

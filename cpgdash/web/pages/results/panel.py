@@ -14,10 +14,10 @@ from cpgdash.figures.colouring import by_outcome
 from cpgdash.figures.exhibit import View
 from cpgdash.figures.style import plain
 from cpgdash.figures.values import values_by_class
-from cpgdash.web.components import card, graph, link_button
+from cpgdash.web.components import card, graph, link_button, note
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
-from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, note, side_by_side
+from cpgdash.web.pages.results.parts import RUN, WRAPPED, choice, exhibit_card, frame_table, side_by_side
 from cpgdash.workspace import StoredRun
 
 
@@ -38,7 +38,7 @@ def _table(run: StoredRun, result: Result) -> Component:
     looks: dict[str, Any] = {heading: beta for heading in frame if str(heading).startswith(BETA)}
     looks[CHOSEN] = {"valueFormatter": {"function": "percent(params.value)"}}
     looks["Position"] = {"comparator": {"function": "naturalOrder"}}
-    looks["Flags"] = {"minWidth": 90, "flex": 90, "wrapText": True, "autoHeight": True}
+    looks["Flags"] = {"minWidth": 90, "flex": 90, **WRAPPED}
     looks["Gene"] = {"minWidth": 130, "flex": 150}
     looks["CpG"] = {"pinned": "left", "width": 130, "cellClass": "results-cpg"}
     selecting = {"rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}}

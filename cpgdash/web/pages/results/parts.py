@@ -16,23 +16,23 @@ from cpgdash.web.context import go_to, reload_page
 from cpgdash.workspace import StoredRun
 
 RUN = State("results-run", "data")
+LAZY_OPTIONS: Any = {"keepMounted": False}  # for a list to pick from: hundreds of hidden options are slow to draw
+WHOLE_ROW = {"minWidth": "100%"}  # the style of a card that shares its row with no other
+WRAPPED = {"wrapText": True, "autoHeight": True}  # for a table's column of long texts
+WRAPPED_HEADING = {"wrapHeaderText": True, "autoHeaderHeight": True}
 
 
 def form_path(run: StoredRun, overrides: Mapping[str, str]) -> str:
     return f"{run.dataset.path}/new-run?{urlencode({'from': run.id, **overrides})}"
 
 
-def note(text: Any, **props: Any) -> Component:
-    return dmc.Text(text, c="dimmed", size="sm", **props)
-
-
 def picture(exhibit: Exhibit) -> Component:
     return graph(exhibit.figure, name=exhibit.title, id=f"results-figure-{exhibit.name}")
 
 
-def exhibit_card(exhibit: Exhibit, *more: Any) -> Component:
-    look = {"gridColumn": "1 / -1"} if exhibit.wide else None
-    return card(picture(exhibit), *more, title=exhibit.title, description=exhibit.caption, style=look)
+def exhibit_card(exhibit: Exhibit) -> Component:
+    look = WHOLE_ROW if exhibit.wide else None
+    return card(picture(exhibit), title=exhibit.title, description=exhibit.caption, style=look)
 
 
 def side_by_side(cards: Iterable[Any], *, uneven: bool = False, **props: Any) -> Component:
@@ -49,37 +49,38 @@ def waiting(content: Any) -> Component:
 
 def choice(label: str, choices: Mapping[str, str], value: str | None, **props: Any) -> Component:
     options = [{"value": key, "label": text} for key, text in choices.items()]
-    return dmc.Select(
-        label=label, data=options, value=value, allowDeselect=False, **{"searchable": len(options) > 8, **props}
-    )
+    usual: dict[str, Any] = {"searchable": len(options) > 8, "allowDeselect": False}
+    return dmc.Select(label=label, data=options, value=value, comboboxProps=LAZY_OPTIONS, **usual | props)
+
+
+def column_width(heading: str, cells: Iterable[str] = ()) -> int:
+    """In pixels, for the longest cell and for the heading, which wraps between words."""
+    words = (len(word) + 1 for word in heading.split())
+    return max(84, 8 * max([min(14, len(heading) // 2 + 3), *words, *map(len, cells)]) + 44)
 
 
 def _column(number: int, heading: str, cells: pd.Series) -> dict[str, Any]:
-    longest = max(
-        [
-            *map(len, cells.dropna().astype(str)),
-            *(len(word) + 1 for word in heading.split()),
-            min(14, len(heading) // 2 + 3),
-        ]
-    )
-    width = min(280, max(84, 8 * longest + 44))
-    look = {"field": f"c{number}", "headerName": heading, "minWidth": width, "flex": width}
-    wrapping = {"wrapHeaderText": True, "autoHeaderHeight": True}
+    width = column_width(heading, cells.dropna().astype(str))
+    look = {"field": f"c{number}", "headerName": heading, "minWidth": min(width, 280), "flex": min(width, 500)}
     numbers = {"type": "rightAligned"} if pd.api.types.is_numeric_dtype(cells) else {"tooltipField": f"c{number}"}
-    return look | wrapping | numbers
+    return look | WRAPPED_HEADING | numbers
+
+
+def table_rows(frame: pd.DataFrame) -> list[Any]:
+    """For a table whose fields are `c0`, `c1` and so on."""
+    fields = [f"c{number}" for number in range(frame.shape[1])]
+    return frame.astype(object).where(frame.notna(), None).set_axis(fields, axis=1).to_dict("records")
 
 
 def frame_table(
     key: str, frame: pd.DataFrame, *, name: str, looks: Mapping[str, Mapping[str, Any]] | None = None, **props: Any
 ) -> Component:
-    """`frame` as a table whose fields are `c0`, `c1` and so on. `looks` adds to the columns with these headings."""
+    """`frame` as a table. `looks` adds to the columns with these headings."""
     columns = [
         _column(number, str(heading), cells) | dict((looks or {}).get(str(heading), {}))
         for number, (heading, cells) in enumerate(frame.items())
     ]
-    cells = frame.astype(object).where(frame.notna(), None).set_axis([column["field"] for column in columns], axis=1)
-    rows: Any = cells.to_dict("records")
-    return table(f"results-table-{key}", columns, rows, name=name, **props)
+    return table(f"results-table-{key}", columns, table_rows(frame), name=name, **props)
 
 
 def show_check(run: StoredRun, check: str) -> None:

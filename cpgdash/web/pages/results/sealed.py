@@ -9,23 +9,20 @@ from dash.development.base_component import Component
 
 from cpgdash.analysis import Result
 from cpgdash.analysis.checks import Check
-from cpgdash.analysis.elsewhere import try_sealed
+from cpgdash.analysis.elsewhere import Trial, try_sealed
 from cpgdash.errors import counted
 from cpgdash.evaluation.wording import score_text
-from cpgdash.figures.trials import runs_tried, trial_exhibits
-from cpgdash.web.components import card, icon, link, listing
+from cpgdash.figures.trials import SEALED, runs_tried, trial_exhibits
+from cpgdash.web.components import alert, card, icon, link, listing, note
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.elsewhere import trial_alert
-from cpgdash.web.pages.results.parts import RUN, exhibit_card, note, show_check
+from cpgdash.web.pages.results.parts import RUN, exhibit_card, show_check
+from cpgdash.web.pages.results.verdicts import sealed_trial
 from cpgdash.workspace import StoredDataset, StoredRun
 
 _TITLE = "The sealed hold-out"
 _MOST_RUNS = 12
-
-
-def _outcome_for(run: StoredRun) -> dict[str, Any] | None:
-    return next((opening["outcome"] for opening in run.dataset.openings if opening["run"] == run.id), None)
 
 
 def _offer(run: StoredRun) -> list[Any]:
@@ -33,9 +30,8 @@ def _offer(run: StoredRun) -> list[Any]:
         return [note("Only the dataset's owner can open it.")]
     warning = (
         f"The {counted(len(run.sealed), 'sealed sample')} will be scored with this run's panel. The opening is "
-        "recorded "
-        "for good, and shown with every run on this dataset. They are a fair test only once, so open them for the run "
-        "that you mean to report."
+        "recorded for good, and shown with every run on this dataset. They are a fair test only once, so open them "
+        "for the run that you mean to report."
     )
     buttons = [
         dmc.Button("Not yet", id="results-keep-sealed", variant="default"),
@@ -51,13 +47,10 @@ def _offer(run: StoredRun) -> list[Any]:
     return [dmc.Group(dmc.Button("Open it for this run", id="results-ask-open", leftSection=icon("lock"))), dialog]
 
 
-def _found(outcome: dict[str, Any]) -> str:
+def _found(outcome: Trial) -> str:
     scores, numeric = outcome["scores"], not outcome["classes"]
-    return (
-        score_text(scores["mean_absolute_error" if numeric else "balanced_accuracy"], numeric=numeric)
-        if scores
-        else "no call"
-    )
+    metric = "mean_absolute_error" if numeric else "balanced_accuracy"
+    return score_text(scores[metric], numeric=numeric) if scores else "no call"
 
 
 def openings(dataset: StoredDataset) -> Component:
@@ -77,22 +70,23 @@ def _hold_out(run: StoredRun) -> Component:
             "figure that no amount of tuning has touched."
         )
         return card(title=_TITLE, description=text)
-    outcome = _outcome_for(run)
+    outcome = sealed_trial(run)
     return card(
         *([trial_alert("Opened for this run", outcome)] if outcome else _offer(run)),
+        alert(run.dataset.seal_caveat, tone="warning") if run.dataset.seal_caveat else None,
         openings(run.dataset) if run.dataset.openings else None,
         title=_TITLE,
-        description=f"{counted(len(run.sealed), 'sample')} that no run, funnel or plot has seen.",
+        description=f"{counted(len(run.sealed), 'sample')} that no run has used.",
         id="results-sealed",
     )
 
 
 def evidence(run: StoredRun, result: Result, _check: Check) -> list[Any]:
-    target, outcome = result.study.target, _outcome_for(run)
+    target, outcome = result.study.target, sealed_trial(run)
     rivals = [other for other in access().runs(dataset=run.dataset.id) if other.id != run.id and other.has_result]
     rivals = [other for other in rivals if other.record["settings"]["study"]["target"] == target][: _MOST_RUNS - 1]
     tried = runs_tried(result, [(other.name, other.result()) for other in rivals], tried=run.dataset.runs_tried(target))
-    opened = trial_exhibits(result, [("Sealed hold-out", outcome)] if outcome else [], check="tuned")
+    opened = trial_exhibits(result, [(SEALED, outcome)] if outcome else [], check="tuned")
     return [_hold_out(run), *map(exhibit_card, [*opened, tried])]
 
 
@@ -118,6 +112,6 @@ def register(app: Dash) -> None:
         run = access().run(run_id)
         dataset = access().dataset(run.dataset.id)
         dataset.require_editable()
-        if _outcome_for(run) is None:
+        if sealed_trial(run) is None:
             dataset.record_opening(run, try_sealed(run.result(), run.open_dataset(), run.sealed))
         show_check(run, "tuned")

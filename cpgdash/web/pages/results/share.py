@@ -7,7 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.analysis import Result
-from cpgdash.web.components import card, icon, link, link_button
+from cpgdash.web.components import card, icon, link, link_button, note
 from cpgdash.web.context import access, go_to, notify, url
 from cpgdash.web.pages.gallery.parts import describing_fields, new_tab_button
 from cpgdash.web.pages.results.handouts import dossier_of, keep_panel
@@ -15,7 +15,7 @@ from cpgdash.workspace import StoredRun, safe_name
 
 
 def _offer(title: str, text: Any, *buttons: Any) -> Component:
-    words = [dmc.Text(title, fw=600), dmc.Text(text, c="dimmed", size="sm")]
+    words = [dmc.Text(title, fw=600), note(text)]
     return html.Div([html.Div(words), dmc.Group(list(buttons), gap="xs")], className="handover-offer")
 
 

@@ -9,9 +9,9 @@ from cpgdash.analysis import Result
 from cpgdash.errors import counted
 from cpgdash.evaluation.wording import score_text
 from cpgdash.figures.catalogue import exhibits
-from cpgdash.web.components import card, empty_state, link_button
+from cpgdash.web.components import card, empty_state, link_button, note
 from cpgdash.web.context import access
-from cpgdash.web.pages.results.parts import RUN, choice, form_path, note, picture
+from cpgdash.web.pages.results.parts import RUN, choice, form_path, picture
 from cpgdash.web.pages.results.rerun import run_again
 from cpgdash.workspace import StoredRun
 

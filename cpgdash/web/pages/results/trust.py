@@ -57,19 +57,12 @@ def _batch(run: StoredRun, _result: Result, check: Check) -> list[Any]:
 def _twins(_run: StoredRun, _result: Result, check: Check) -> list[Any]:
     pairs = [(*pair, "Exact duplicate", 1.0) for pair in check.data["duplicates"]]
     pairs += [(one, other, "Possible replicate", r) for one, other, r in check.data["replicates"]]
+    if not pairs:
+        return []
     frame = pd.DataFrame(pairs, columns=["Sample", "Its twin", "Kind", "Correlation"])
     text = "For possible replicates, the correlation is that left once the patterns shared by many samples are removed."
-    return (
-        [
-            card(
-                frame_table("twins", frame, name="Twins", most_rows=8),
-                title="Samples that look alike",
-                description=text,
-            )
-        ]
-        if pairs
-        else []
-    )
+    table = frame_table("twins", frame, name="Twins", most_rows=8)
+    return [card(table, title="Samples that look alike", description=text)]
 
 
 def _samples(_run: StoredRun, _result: Result, check: Check) -> list[Any]:

@@ -1,5 +1,6 @@
 """A run's seven checks as the viewer may see them, and how a verdict looks."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from dash import html
@@ -37,10 +38,15 @@ def visible_trials(run: StoredRun) -> list[Trial]:
     return [trial for trial in trials if trial["dataset_id"] in visible]
 
 
+def sealed_trial(run: StoredRun) -> Trial | None:
+    """What the sealed hold-out gave, if it was opened for this run."""
+    return next((opening["outcome"] for opening in run.dataset.openings if opening["run"] == run.id), None)
+
+
 def all_checks(run: StoredRun, result: Result) -> list[Check]:
-    tried = run.dataset.runs_tried(result.summary["target"])
-    return [
-        *(Check(**check) for check in result.summary["checks"]),
-        later.holds_elsewhere(visible_trials(run)),
-        later.not_tuned(run.id, tried=tried, sealed=len(run.sealed), openings=run.dataset.openings),
-    ]
+    dataset = run.dataset
+    tried = dataset.runs_tried(result.summary["target"])
+    tuned = later.not_tuned(run.id, tried=tried, sealed=len(run.sealed), openings=dataset.openings)
+    if dataset.seal_caveat:
+        tuned = replace(tuned, verdict=f"{tuned.verdict} {dataset.seal_caveat}")
+    return [*(Check(**check) for check in result.summary["checks"]), later.holds_elsewhere(visible_trials(run)), tuned]

@@ -12,10 +12,18 @@ from cpgdash.errors import InputError
 from cpgdash.figures.catalogue import exhibits
 from cpgdash.panels import SUBSTITUTE_COST, OrderSheet
 from cpgdash.panels.ordering import NO_SEQUENCE
-from cpgdash.web.components import card, icon, link
+from cpgdash.web.components import card, icon, link, note
 from cpgdash.web.components.form import fold
 from cpgdash.web.context import access, download
-from cpgdash.web.pages.results.parts import RUN, exhibit_card, form_path, frame_table, note, side_by_side
+from cpgdash.web.pages.results.parts import (
+    LAZY_OPTIONS,
+    RUN,
+    WRAPPED,
+    exhibit_card,
+    form_path,
+    frame_table,
+    side_by_side,
+)
 from cpgdash.web.pages.results.rerun import run_again
 from cpgdash.workspace import StoredRun
 
@@ -57,7 +65,7 @@ def _order(result: Result) -> Component:
             preview,
             name="Order sheet preview",
             most_rows=10,
-            looks={"Direction": {"flex": 400, "wrapText": True, "autoHeight": True}},
+            looks={"Gene": {"minWidth": 110, "flex": 140}, "Direction": {"minWidth": 200, "flex": 500, **WRAPPED}},
         ),
         manifest if NO_SEQUENCE in sheet.notes else None,
         fold("How to read the files", notes),
@@ -76,14 +84,10 @@ def _substitutes(result: Result) -> Component:
         frame = frame.drop(columns=costs.columns)
         cost = "On the training samples, no swap here adds any error." * (not costs.empty)
     description = f"If an assay fails, use another CpG, best first. {cost} “If it is lost” is {kept} without it."
-    none = (
-        None
-        if "Substitute 1" in frame
-        else note("This run had no candidates outside its panel, so it has none to offer.")
-    )
+    none = note("This run had no candidates outside its panel, so it has none to offer.")
     return card(
         frame_table("substitutes", frame, name="Substitutes", most_rows=10),
-        none,
+        None if "Substitute 1" in frame else none,
         title="Substitutes",
         description=description,
     )
@@ -104,6 +108,7 @@ def _pin_and_ban(run: StoredRun, result: Result) -> Component:
             searchable=True,
             placeholder="Pick CpGs",
             limit=60,
+            comboboxProps=LAZY_OPTIONS,
         )
 
     pickers = [
@@ -112,8 +117,7 @@ def _pin_and_ban(run: StoredRun, result: Result) -> Component:
     ]
     caveat = [
         "The method fills the rest of the panel. Pinned CpGs were chosen on these same samples, so the new run "
-        "will not "
-        "call its figure held-out. To test a pasted list, such as a published panel, ",
+        "will not call its figure held-out. To test a pasted list, such as a published panel, ",
         link("open the form", form_path(run, {})),
         ".",
     ]

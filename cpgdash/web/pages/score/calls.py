@@ -10,36 +10,43 @@ from dash.development.base_component import Component
 from cpgdash import intake, panels
 from cpgdash.errors import InputError, counted
 from cpgdash.web.components import alert, card, job_panel, link, stat, table
+from cpgdash.web.pages.results.parts import WRAPPED, WRAPPED_HEADING, column_width, table_rows
 from cpgdash.web.pages.score.choosing import Scorer
 from cpgdash.workspace import StoredDataset
 
 LONGEST_TEXT = 500_000
 _MOST_COUNTED = 6
+_MOST_BEFORE_MARKS = 4  # more probabilities would push the reasons for doubt off the screen
+
+
+def _numbers(heading: str, style: str) -> dict[str, Any]:
+    look = {"type": "rightAligned", "valueFormatter": {"function": f"{style}(params.value)"}}
+    return {"headerName": heading, "minWidth": column_width(heading), **look}
 
 
 def _columns(panel: panels.Panel) -> list[dict[str, Any]]:
-    """In the order of the table that `panels.score` gives."""
-
-    def numbers(style: str) -> dict[str, Any]:
-        return {"type": "rightAligned", "valueFormatter": {"function": f"{style}(params.value)"}}
-
-    chance = numbers("probability") | {"cellStyle": {"function": "probabilityShade(params.value)"}, "flex": 1}
+    """The fields are numbered in the order of the table that `panels.score` gives."""
+    if panel.numeric:
+        call = _numbers(f"Predicted {panel.target}", "fourDigits")
+    else:
+        call = {"headerName": "Call", "minWidth": min(column_width("Call", panel.classes), 460), "tooltipField": "c1"}
+    shaded = {"cellStyle": {"function": "probabilityShade(params.value)"}}
     yes_or_nothing = {"cellDataType": False, "valueFormatter": {"function": "params.value ? 'yes' : ''"}}
-    call = {"headerName": f"Predicted {panel.target}", **numbers("fourDigits")} if panel.numeric else {}
     marked = {"cellClassRules": {"score-marked": "params.value"}, "minWidth": 100, "maxWidth": 120}
-    columns = [
-        {"headerName": "Sample", "pinned": "left", "width": 190},
-        {"headerName": "Call", "cellStyle": {"fontWeight": 600}, "minWidth": 170, **call},
-        *({"headerName": f"Probability of {name}", "minWidth": 130, **chance} for name in panel.classes),
+    looks = [
+        {"headerName": "Sample", "pinned": "left", "width": 190, "tooltipField": "c0"},
+        call | {"cellStyle": {"fontWeight": 600}},
+        *(_numbers(f"Probability of {name}", "probability") | shaded for name in panel.classes),
         {"headerName": "Missing CpGs", "type": "rightAligned", **marked},
         {"headerName": "Far from training", **yes_or_nothing, **marked},
-        {"headerName": "Note", "minWidth": 300, "flex": 3, "wrapText": True, "autoHeight": True},
+        {"headerName": "Note", "minWidth": 300, "flex": 3, **WRAPPED},
     ]
-    wrapping = {"wrapHeaderText": True, "autoHeaderHeight": True}
-    return [
-        {"field": f"c{at}", **wrapping, **column, **({"tooltipField": f"c{at}"} if at < 2 else {})}
-        for at, column in enumerate(columns)
-    ]
+    sample, call, *chances, missing, far, note = (
+        {"field": f"c{at}", **WRAPPED_HEADING, **look} for at, look in enumerate(looks)
+    )
+    if len(chances) > _MOST_BEFORE_MARKS:
+        return [sample, call, missing, far, *chances, note]
+    return [sample, call, *chances, missing, far, note]
 
 
 def _tally(panel: panels.Panel, calls: pd.DataFrame) -> Component:
@@ -57,9 +64,7 @@ def _tally(panel: panels.Panel, calls: pd.DataFrame) -> Component:
 
 
 def _shown(scorer: Scorer, model: str, calls: pd.DataFrame, *remarks: Any) -> Component:
-    columns, flat = _columns(scorer.panel), calls.reset_index().round(6)
-    cells = flat.astype(object).where(flat.notna(), None).set_axis([column["field"] for column in columns], axis=1)
-    rows: Any = cells.to_dict("records")
+    columns, rows = _columns(scorer.panel), table_rows(calls.reset_index().round(6))
     far = "A sample is far from training if its values are unlike those of the samples that the panel learnt from."
     return card(
         *remarks,

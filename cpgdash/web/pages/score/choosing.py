@@ -11,11 +11,12 @@ from cpgdash import panels
 from cpgdash.analysis import Result
 from cpgdash.errors import InputError, counted, listed
 from cpgdash.panels.scoring import Predict
-from cpgdash.web.components import alert, card, upload_box
+from cpgdash.web.components import alert, card, note, upload_box
 from cpgdash.web.context import access
 
 KINDS = ("run", "panel", "file")  # each is also the name under which the page's address gives one
 FORMULA = "formula"
+_MOST_NAMED = 5
 _LARGEST_FILE = 20_000_000
 
 
@@ -86,7 +87,8 @@ def _offers(key: str | None) -> list[Any]:
 
 def _facts(scorer: Scorer, model: str | None) -> list[Any]:
     panel, models = scorer.panel, scorer.models
-    outcome = f"'{panel.target}'" + (f" as {listed(panel.classes, most=6)}" if panel.classes else "")
+    classes = listed(panel.classes) if len(panel.classes) <= _MOST_NAMED else f"one of {len(panel.classes)} classes"
+    outcome = f"'{panel.target}'" + (f" as {classes}" if panel.classes else "")
     classifier = dmc.Select(
         id="score-model",
         label="Model" if panel.numeric else "Classifier",
@@ -95,7 +97,7 @@ def _facts(scorer: Scorer, model: str | None) -> list[Any]:
         allowDeselect=False,
         readOnly=len(models) == 1,
     )
-    return [dmc.Text(f"It predicts {outcome}. {scorer.about}", size="sm", c="dimmed", id="score-about"), classifier]
+    return [note(f"It predicts {outcome}. {scorer.about}", id="score-about"), classifier]
 
 
 def panel_card(key: str | None, found: Scorer | InputError | None, model: str | None) -> Component:

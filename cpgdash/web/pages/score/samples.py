@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
 from cpgdash.panels import Panel
-from cpgdash.web.components import card, upload_box
+from cpgdash.web.components import card, note, upload_box
 from cpgdash.web.context import access
 
 _UNITS = {"percent": "Percentages, 0 to 100", "beta": "Betas, 0 to 1"}
@@ -53,7 +53,7 @@ def _existing(dataset_id: str | None) -> list[Any]:
 
 def _uploading() -> list[Any]:
     hint = "Any size or format that the Datasets page takes. No sample sheet is needed."
-    kept = dmc.Text("It is kept among your datasets, where you can delete it.", size="sm", c="dimmed")
+    kept = note("It is kept among your datasets, where you can delete it.")
     return [
         upload_box("score-matrix", "The new samples' matrix", hint, multiple=True),
         dmc.Group([kept, dmc.Button("Import and score", id="score-import")], justify="space-between"),

@@ -15,5 +15,6 @@ def warm_up() -> None:
     betas[::7, 0] = np.nan
     samples = pd.DataFrame({"group": ["a", "b"] * 12}, index=[f"s{number}" for number in range(24)])
     dataset = from_arrays(betas, [f"cg{number:08d}" for number in range(40)], samples)
-    for method in ("compact", "genetic", "forest"):
-        run(dataset, target="group", method=method, settings={"validation.scheme": "hold_out"}, threads=1)
+    for method, test in (("compact", "moderated_t"), ("genetic", "moderated_t"), ("forest", "rank_sum")):
+        settings = {"validation.scheme": "hold_out", "filter.test": test}
+        run(dataset, target="group", method=method, settings=settings, threads=1)

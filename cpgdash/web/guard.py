@@ -14,7 +14,7 @@ from cpgdash.errors import InputError
 from cpgdash.web.context import url, workspace
 from cpgdash.workspace import LOCAL_USER, Config, User, Workspace
 
-# plotly.js builds its WebGL shaders with eval, and it and Mantine write inline styles.
+# Without eval, plotly.js draws no `scattergl`: the volcano, and maps of many samples. Styles are written inline.
 POLICY = (
     "default-src 'self'; script-src 'self' 'unsafe-eval' {hashes}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; font-src 'self' data:; worker-src 'self' blob:; object-src 'none'; "

@@ -19,7 +19,7 @@ from cpgdash.workspace.uploads import Upload
 SHARED_PAGE_HEADERS = {
     "Content-Security-Policy": (
         "sandbox allow-scripts allow-downloads allow-modals; default-src 'none'; "
-        "script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; "
+        "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "Referrer-Policy": "no-referrer",

@@ -48,10 +48,14 @@ def expect_classes(page, counts):
     expect(page.locator(".class-bars li")).to_have_text([f"{name}{count}" for name, count in counts.items()])
 
 
-def launched(page, server):
-    """Press the button, and give the run once it has finished."""
+def launch(page, server):
     page.get_by_role("button", name="Launch run").click()
     page.wait_for_url(re.compile(r"/runs/\w+"))
-    run = settled(server.access().run(page.url.rpartition("/")[2]))
+    return server.access().run(page.url.rpartition("/")[2])
+
+
+def launched(page, server):
+    """Press the button, and give the run once it has finished."""
+    run = settled(launch(page, server))
     assert run.state == "finished", run.status.error
     return run

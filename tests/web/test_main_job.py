@@ -1,12 +1,10 @@
 """The main job in one go, with nothing but the browser: upload, tune, launch, follow, read."""
 
-import re
-
 from playwright.sync_api import expect
 
 from tests.web.browsing import settle, visit
 from tests.web.datasets import add
-from tests.web.forms import enter, expect_classes, open_form
+from tests.web.forms import enter, expect_classes, launch, open_form
 from tests.web.plots import column, open_tab, plot, traces
 from tests.workspace.helpers import settled
 
@@ -18,12 +16,6 @@ TUNED = {
     "validation.repeats": 6,
 }
 ENDLESS = "?selection.method=genetic&genetic.generations=1000&validation.repeats=100"
-
-
-def launch(page, server):
-    page.get_by_role("button", name="Launch run").click()
-    page.wait_for_url(re.compile(r"/runs/\w+"))
-    return server.access().run(page.url.rpartition("/")[2])
 
 
 def live_fitness(page):

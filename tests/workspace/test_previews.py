@@ -77,6 +77,13 @@ def test_a_threshold_moves_without_a_new_draft_or_measurement(source, tmp_path, 
     assert len(viewed(dataset, {"filter.top": 7, "filter.drop_sex": True}).candidates.rows) == 7
 
 
+def test_a_launch_enrols_no_sample_again(source, tmp_path, monkeypatch):
+    dataset = stored(tmp_path, source)
+    reviewed = drafted(dataset)
+    monkeypatch.setattr(reviews, "enrol", None)
+    assert reviews.checked_draft(dataset, resolve(BASE, {"selection.method": "forest"})).study is reviewed.study
+
+
 def test_a_measurement_that_nobody_waits_for_is_dropped_and_old_ones_are_cleared(source, tmp_path, monkeypatch):
     dataset = stored(tmp_path, source)
     with monkeypatch.context() as patch:

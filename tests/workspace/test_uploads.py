@@ -68,6 +68,15 @@ def test_nothing_outside_the_import_folder_can_be_read(tmp_path, files):
     assert latest(dataset).ready and (folder / "betas.csv").exists()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
+def test_sweeping_goes_on_past_a_file_that_has_gone(home, owner):
+    (owner.datasets()[0].folder / ".status.json.ab.partial").symlink_to("gone")
+    (half_erased := home.home / "runs" / ("0" * 12)).mkdir()
+    os.utime(half_erased, (0, 0))
+    sweep(home)
+    assert not half_erased.exists()
+
+
 def test_sweeping_clears_only_what_was_abandoned(home, owner):
     [dataset] = owner.datasets()
     abandoned, recent = (owner.uploads.begin(name, 5, "").path for name in ("old.csv", "new.csv"))

@@ -136,7 +136,7 @@ def register(app: Dash) -> None:
             reload_page()
             return no_update, no_update, no_update, no_update, 0
         curve = item.status.progress.get("curve") or {}
-        pause = min(POLL_MS, FIRST_POLL_MS + 10 * (ticks or 0))
         if not any(curve.values()):  # between folds, the last curve stays
+            pause = min(POLL_MS, FIRST_POLL_MS + 15 * (ticks or 0))
             return _live(item), no_update, no_update, pause, no_update
-        return _live(item), live_curve(curve), False, pause, no_update
+        return _live(item), live_curve(curve), False, POLL_MS, no_update

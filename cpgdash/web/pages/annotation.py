@@ -98,7 +98,7 @@ def _adding() -> Component:
         upload_box("annotation-manifest", "Manifest", "Illumina's CSV or the Zhou lab's TSV, zipped or not"),
         button("manifest"),
         title="Add a manifest",
-        description="An array's list of probes: for EPIC v2, for hg38, or for the sequence around each CpG.",
+        description="An array's list of probes: for EPIC v2, hg38 or flanking sequences.",
     )
     boxes = [
         upload_box("annotation-obo", "Terms (OBO)", "Such as go-basic.obo"),
@@ -130,10 +130,12 @@ def layout() -> Component:
     built_in = listing(
         ["What", "Covers", "Source", "Licence"], [[html.Strong(what), *rest] for what, *rest in _BUILT_IN]
     )
+    additions = access().additions()
+    busy = any(addition.pending for addition in additions)  # its end draws the page afresh, with empty boxes
     return page(
         "Annotation",
-        _adding() if access().user.admin else None,
-        *map(_under_way, access().additions()),
+        *map(_under_way, additions),
+        _adding() if access().user.admin and not busy else None,
         _added(),
         card(built_in, title="Built in", id="annotation-built-in"),
         _addresses(),

@@ -38,9 +38,7 @@ def layout(run_id: str) -> Component:
     run = access().run(run_id)
     form = f"{run.dataset.path}/new-run?from={run.id}"
     clone = link_button("Change and run again", form, icon_name="sliders", primary=run.state == "failed")
-    reassurance = dmc.Text(
-        "You can close this tab. The run goes on, and you will find it under Runs.", c="dimmed", size="sm"
-    )
+    reassurance = note("You can close this tab. The run goes on, and you will find it under Runs.")
     body = [results.layout(run)] if run.has_result else [reassurance if run.pending else None, _choices(run.settings)]
     return page(
         run.name,

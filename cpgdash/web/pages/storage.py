@@ -18,13 +18,14 @@ LARGEST_SHOWN = 30
 
 def _disk(kept: int, binned: int) -> Component:
     disk = shutil.disk_usage(workspace().home)
-    used = bar(disk.used / max(1, disk.used + disk.free), "Share of the disk in use", moving=False)
+    share = 1 - disk.free / max(1, disk.total)
+    used = [bar(share, "Share of the disk in use", moving=False), note(f"{share:.0%} of the disk is taken.", size="xs")]
     figures = [
         stat(size_in_words(kept), "in your datasets, runs and panels"),
         stat(size_in_words(binned), "in your bin"),
         stat(size_in_words(disk.free), f"free on the server's {size_in_words(disk.total)} disk"),
     ]
-    return card(dmc.SimpleGrid(figures, cols={"base": 1, "sm": 3}), used)
+    return card(dmc.SimpleGrid(figures, cols={"base": 1, "sm": 3}), *used)
 
 
 def _kept(sizes: dict[Item, int]) -> Component:

@@ -24,10 +24,8 @@ def _sheet_notice(dataset: StoredDataset, report: ImportReport) -> Component | N
         add = link("Upload a sheet, or type the labels in", there, underline="always")
         return alert(["A run needs to know what each sample is. ", add], title="No sample sheet yet", tone="info")
     if report.sheet and report.sheet.matrix_only:
-        lacking = f"The sample sheet lacks {len(report.sheet.matrix_only):,} of the matrix's {report.samples:,} samples"
-        return alert(
-            [f"{lacking}, so runs leave them out. ", link("See which", there, underline="always")], tone="warning"
-        )
+        lacking = f"Runs leave out {counted(len(report.sheet.matrix_only), 'sample')} that the sample sheet lacks. "
+        return alert([lacking, link("See which", there, underline="always")], tone="warning")
     return None
 
 

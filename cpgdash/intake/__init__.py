@@ -5,7 +5,6 @@ from cpgdash.intake.folders import add_sheet, open_dataset, read_report, sheet_v
 from cpgdash.intake.options import Ambiguous, ImportOptions, Limits, parse_options
 from cpgdash.intake.reading import read, read_text
 from cpgdash.intake.report import ImportReport
-from cpgdash.intake.tables import read_table
 from cpgdash.intake.writing import export_betas, sheet_template, to_csv
 
 __all__ = [
@@ -21,7 +20,6 @@ __all__ = [
     "parse_options",
     "read",
     "read_report",
-    "read_table",
     "read_text",
     "sheet_template",
     "sheet_versions",

@@ -55,7 +55,7 @@ def write_matrix(
 
 
 def _stacked(pieces: Sequence[Piece]) -> list[Piece]:
-    """Like files of one sample each lie in the raw values as one file with samples in rows does, and become one."""
+    """One-sample files with the same probes lie in the raw values like one file with samples in rows: make them one."""
     stacked = [pieces[0]]
     for piece in pieces[1:]:
         last, size = stacked[-1], len(piece.probes.original)

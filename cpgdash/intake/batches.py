@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,8 +20,8 @@ Grid: TypeAlias = Sequence[Sequence[object]]
 
 
 def batch_rows(columns: int) -> int:
-    """A batch costs some time for each column, so it has many rows even when it is wide."""
-    return max(1000, (1 << 19) // max(1, columns))
+    """A batch costs some time for each column, so a wide one gets more cells."""
+    return max(64, (1 << 19 if columns < 500 else 1 << 22) // max(1, columns))
 
 
 def is_text(column: pa.Array) -> bool:
@@ -51,18 +52,22 @@ def _grid_lines(rows: Grid) -> bytes:
 def under_header(names: Sequence[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Chunk]:
     """Writing the first rows as text also shows whether every column can be."""
     yield _grid_lines([names])
+    first = min(FIRST_ROWS, 4 + (1 << 18) // max(1, len(names)))  # fewer of a wide table's rows are looked at
     for place, batch in enumerate(batches):
-        yield from (batch,) if place else (as_lines(batch[:FIRST_ROWS]), batch[FIRST_ROWS:])
+        yield from (batch,) if place else (as_lines(batch[:first]), batch[first:])
 
 
 def frame_chunks(frame: pd.DataFrame) -> Iterator[Chunk]:
-    if not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index(names="", allow_duplicates=True)
     names = list(map(str, frame.columns))
-    columns = [
-        pa.array(cells if pd.api.types.is_numeric_dtype(cells) else cells.astype("string"))
-        for _, cells in frame.items()
-    ]
+    if (frame.dtypes == np.float64).all():  # a matrix, which may have too many columns to make a Series of each
+        columns = list(map(pa.array, frame.to_numpy().T))
+    else:
+        columns = [
+            pa.array(cells if pd.api.types.is_numeric_dtype(cells) else cells.astype("string"))
+            for _, cells in frame.items()
+        ]
+    if not pd.api.types.is_integer_dtype(frame.index):
+        names, columns = ["", *names], [pa.array(frame.index.astype("string")), *columns]
     yield from under_header(names, pa.table(columns, names).to_batches(batch_rows(len(names))))
 
 

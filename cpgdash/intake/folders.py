@@ -21,6 +21,7 @@ from cpgdash.intake.sheets import Sheet, SheetLike, line_up, load_sheets
 
 BETAS, INTENSITIES, PROBES, DESCRIPTION = "betas.npy", "intensities.npy", "probes.parquet", "dataset.json"
 SHEETS, SHEET = "sheets", "sheet.json"
+_DISTINCT: dict[str, Any] = {"use_dictionary": False, "write_statistics": False}  # of no use for ids, and slow
 
 
 def describe(
@@ -33,10 +34,10 @@ def describe(
     altered: Sequence[pd.DataFrame],
 ) -> None:
     """Complete a folder that has its matrix. Nobody sees it yet, so these writes need not be atomic."""
-    pq.write_table(pa.table({"probe": probes.array}), folder / PROBES, use_dictionary=False, write_statistics=False)
+    pq.write_table(pa.table({"probe": probes.array}), folder / PROBES, compression="none", **_DISTINCT)
     if altered:
         pairs = pd.concat(altered).drop_duplicates() if len(altered) > 1 else altered[0]
-        pairs.to_parquet(folder / ORIGINAL_IDS, index=False, use_dictionary=False, write_statistics=False)
+        pairs.to_parquet(folder / ORIGINAL_IDS, index=False, **_DISTINCT)
     document = {"checksum": checksum, "samples": samples, "columns": columns, "report": report.model_dump(mode="json")}
     (folder / DESCRIPTION).write_text(json.dumps({"format": storage.FORMAT, **document}))
 

@@ -87,8 +87,12 @@ def id_candidates(columns: Mapping[str, list[str]]) -> dict[str, list[str]]:
 def best_match(samples: Sequence[str], candidates: Mapping[str, list[str]], wanted: str | None, name: str) -> Match:
     if wanted is not None and wanted not in candidates:
         raise InputError(f"{name} has no column '{wanted}'. It has {listed(candidates)}.", setting="sheet_id_column")
-    matches = [
-        Match(column, ids, match_ids(samples, ids)) for column, ids in candidates.items() if wanted in (None, column)
+    candidates = {column: ids for column, ids in candidates.items() if wanted in (None, column)}
+    exact = dict(zip(samples, samples, strict=True))
+    whole = (Match(column, ids, exact) for column, ids in candidates.items() if exact.keys() <= set(ids))
+    # No other spelling can beat a column that has each id as it is, and trying them all is slow.
+    matches = [match for match in whole if not match.repeated()] or [
+        Match(column, ids, match_ids(samples, ids)) for column, ids in candidates.items()
     ]
     best = max(matches, key=lambda match: (match.rank, is_id_header(match.column)))
     rivals = [match for match in matches if match.rank == best.rank]

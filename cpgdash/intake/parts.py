@@ -12,8 +12,9 @@ from cpgdash.errors import InputError, listed
 from cpgdash.intake import geo
 from cpgdash.intake.axes import Hints
 from cpgdash.intake.body import Body, Job, read_body
+from cpgdash.intake.columns import find_layout
 from cpgdash.intake.head import Head, read_head
-from cpgdash.intake.layout import Layout, find_layout
+from cpgdash.intake.layout import Layout
 from cpgdash.intake.names import file_stem, refuse_excel_barcodes, repeats
 from cpgdash.intake.probes import Probes, identify
 from cpgdash.intake.report import FileReport, record

@@ -61,7 +61,7 @@ def identify(original: pd.Index, file: str) -> Probes:
         stems = pc.list_element(pc.split_pattern(pa.array(names.array), "_", max_splits=1, reverse=True), 0)
         names = names.where(~suffixed, pd.array(stems, dtype=str))
         record(changes, "renamed", "probe", "EPIC v2 suffix removed", original[suffixed])
-    if _ascending(names):
+    if _surely_distinct(names):
         return Probes(original, names, np.arange(len(names)), np.arange(len(names) + 1), changes)
     codes, unique = names.factorize()
     counts = np.bincount(codes)
@@ -76,6 +76,9 @@ def identify(original: pd.Index, file: str) -> Probes:
     return Probes(original, unique, np.argsort(codes, kind="stable"), np.r_[0, counts.cumsum()], changes)
 
 
-def _ascending(names: pd.Index) -> bool:
-    """Most arrays are exported in order, which shows that no id repeats at a fraction of the cost of hashing them."""
-    return bool((names[1:] > names[:-1]).all())
+def _surely_distinct(names: pd.Index) -> bool:
+    """Ids differ if numbers made from their first 16 bytes do. Sorting those is several times faster than hashing."""
+    padded = pc.ascii_rpad(pa.chunked_array(pa.array(names.array)).combine_chunks(), 16).cast(pa.large_binary())
+    words = np.frombuffer(pc.binary_slice(padded, 0, 16).buffers()[2], np.uint64, 2 * len(names))
+    keys = np.sort(words[::2] * np.uint64(0x9E3779B97F4A7C15) + words[1::2])
+    return bool((keys[1:] != keys[:-1]).all())

@@ -90,5 +90,7 @@ def _without_functions(parsed: Any) -> Any:
 
 def _as_frame(value: Any) -> pd.DataFrame | None:
     if hasattr(value, "dims") and value.ndim == 2:
-        return pd.DataFrame(value.values, *map(value.get_index, value.dims), copy=False)
+        rows, columns = value.dims
+        names = value.get_index(columns) if columns in value.coords else [""] * value.shape[1]
+        return pd.DataFrame(value.values, value.get_index(rows), names, copy=False)
     return value if isinstance(value, pd.DataFrame) else None

@@ -3,7 +3,9 @@
 import re
 from bisect import bisect
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
+Kinds: TypeAlias = dict[int, tuple[str, str]]  # by column: what it holds, and of which sample
 _JOINT = r"[\W_]"
 _P_VALUE = r"detection([\W_]*p([\W_]*val(ue)?s?)?)?|det[\W_]?p(val)?|p[\W_]?val(ue)?s?"
 _SIGNAL = r"([\W_]*(signal|intensity|intensities))?"
@@ -42,7 +44,7 @@ def fits(pattern: re.Pattern[str], name: str) -> bool:
     return bool(pattern.fullmatch(re.sub(r"[\W_]+", "_", name).strip("_")))
 
 
-def kinds_of(names: Mapping[int, str]) -> dict[int, tuple[str, str]]:
+def kinds_of(names: Mapping[int, str]) -> Kinds:
     """The kind of each column whose name states one, and the sample that the rest of the name gives.
 
     >>> kinds_of({1: "A7.AVG_Beta", 2: "A7 Detection Pval", 3: "B2", 4: "Unmethylated_B2"})

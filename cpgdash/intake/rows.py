@@ -1,5 +1,6 @@
 """Chunks of text to blocks of values, with a verdict on each line that is not a plain row."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -16,7 +17,7 @@ from cpgdash.intake.names import PROBE
 from cpgdash.intake.scanner import IGNORED, LABEL, NOT_A_NUMBER, scan
 from cpgdash.intake.text import SECTION, decoded, is_comment, split, trimmed
 
-_NUMBER_TYPES = {pa.float32(), pa.float64(), pa.int32(), pa.int64()}
+_RULE = re.compile(r"[-=_*`]{3,}")
 
 
 @dataclass
@@ -42,9 +43,8 @@ class RowReader:
         self.slots[list(labels)] = LABEL - np.arange(len(labels))
 
     def read(self, chunk: Chunk) -> Block:
-        if isinstance(chunk, bytes) or not self._fits(chunk):
+        if isinstance(chunk, bytes) or (numbers := self._numbers(chunk)) is None:
             return self.parse(as_lines(chunk))
-        numbers = np.asarray(chunk.select(self.numbers).to_tensor(null_to_nan=True, row_major=False))
         with np.errstate(over="ignore", invalid="ignore"):
             values = numbers.astype(np.float32, order="C")
             values += 0  # -0 becomes 0, as in text
@@ -52,12 +52,14 @@ class RowReader:
         labels = [chunk.column(column).cast(pa.large_string()).fill_null("") for column in self.labels]
         return Block(values, [pc.utf8_trim_whitespace(cells) for cells in labels], len(chunk))
 
-    def _fits(self, batch: pa.RecordBatch) -> bool:
-        """Whether it has numbers where they belong, and nothing beyond the header."""
-        types = batch.schema.types
-        return all(types[column] in _NUMBER_TYPES for column in self.numbers) and all(
-            cells.null_count == len(batch) for cells in batch.columns[len(self.slots) :]
-        )
+    def _numbers(self, batch: pa.RecordBatch) -> NDArray | None:
+        """None if there is text among them, or a cell beyond the header: such rows are judged as lines."""
+        if any(batch[column].null_count < len(batch) for column in range(len(self.slots), batch.num_columns)):
+            return None
+        try:
+            return np.asarray(batch.select(self.numbers).to_tensor(null_to_nan=True, row_major=False))
+        except pa.ArrowTypeError:
+            return None
 
     def parse(self, chunk: bytes, *, strict: bool = True) -> Block:
         """Unless `strict`, faulty lines are passed over and a cell that is no number becomes `NOT_A_NUMBER`."""
@@ -84,10 +86,9 @@ class RowReader:
         line = decoded(raw)
         cells = split(line, self.head.separator)
         filled = trimmed(cells)
-        is_note = len(filled) == 1 and " " in cells[0] and not PROBE.match(cells[0].split()[0])
         if line.lstrip('"').startswith(geo.END) or SECTION.match(line):
             block.ending = line
-        elif is_comment(line) or is_note or not filled or filled == trimmed(self.head.header):
+        elif is_comment(line) or not filled or _is_note(filled) or filled == trimmed(self.head.header):
             block.skipped.append(line)
             block.lines += 1
         else:
@@ -112,6 +113,12 @@ class RowReader:
             f", column '{header[column] or column + 1}' holds '{cells[column][:60]}', which is not a number. Correct "
             "it, write NA for a missing value, or leave the column out (drop_columns)."
         )
+
+
+def _is_note(cells: list[str]) -> bool:
+    """A sentence, or a rule such as `-----`, alone on its line."""
+    sentence = " " in cells[0] and not PROBE.match(cells[0].split()[0])
+    return len(cells) == 1 and (sentence or bool(_RULE.fullmatch(cells[0])))
 
 
 def _text_columns(labels: NDArray, ends: NDArray) -> list[pa.Array]:

@@ -100,7 +100,7 @@ def _cell(text: NDArray, start: uint64, separator: int) -> tuple[uint64, uint64,
     stop = end
     while stop > start and (text[stop - ONE] == SPACE or text[stop - ONE] == TAB):
         stop -= ONE
-    stop -= uint64(quoted and not inside)
+    stop -= uint64(quoted and not inside and text[stop - ONE] == QUOTE)
     while stop > start and text[stop - ONE] == SPACE:
         stop -= ONE
     while start < stop and (text[start] == SPACE or text[start] == TAB):

@@ -96,7 +96,7 @@ def _choose(file: str, sizes: Mapping[str, int], wanted: str | None, kind: str) 
 def _parquet(member: Member, limits: Limits) -> Source:
     stream = member.seekable(limits)
     try:
-        file = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+        file = ParquetFile(stream, buffer_size=4096, pre_buffer=False)  # each column gets a buffer
         schema = file.schema_arrow
         names, stored = schema.names, (schema.pandas_metadata or {}).get("index_columns", [])
     except (pa.ArrowException, OSError, ValueError) as error:

@@ -1,16 +1,13 @@
-"""Tables that are read whole and as text: sample sheets and manifests."""
+"""The table in a sample sheet's file, which is read whole and as text."""
 
 import csv
 import io
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from os import PathLike
 from pathlib import Path
 from statistics import median_high
-
-import pandas as pd
 
 from cpgdash.errors import InputError
 from cpgdash.intake.archives import Member, opened
@@ -29,28 +26,6 @@ class TextTable:
     changes: list[Change] = field(default_factory=list)
 
 
-def read_table(
-    path: str | PathLike[str],
-    *,
-    header_with: Collection[str] = (),
-    columns: Collection[str] | None = None,
-    limits: Limits | None = None,
-) -> pd.DataFrame:
-    """A text file or the first worksheet, as text with "" for blanks.
-
-    The header is the first line with one of `header_with` (in any case), or else the first line as wide as the table.
-    `columns` (in any case) keeps only those of them that the file has.
-    """
-    path = Path(path)
-    table = find_table(
-        next(iter(read_grids(path, limits or Limits.from_environment()).values())), path.name, header_with
-    )
-    wanted = {name.casefold() for name in (table.header if columns is None else columns)}
-    places = [place for place, name in enumerate(table.header) if name.casefold() in wanted]
-    rows = [[row[place] for place in places] for row in table.rows]
-    return pd.DataFrame(rows, columns=[table.header[place] for place in places], dtype=str)
-
-
 def read_grids(path: Path, limits: Limits) -> dict[str, Iterable[list[str]]]:
     """The rows of each worksheet, or of a text file under the name ""."""
     with opened(path, limits) as members:
@@ -62,7 +37,7 @@ def read_grids(path: Path, limits: Limits) -> dict[str, Iterable[list[str]]]:
 def _text_rows(member: Member, limits: Limits) -> Iterator[list[str]]:
     content = member.whole(limits)
     if content.count(b"\n") + content.count(b"\r") > 5 * limits.max_probes + 100_000:
-        raise InputError(f"{member.name} has more lines than any sheet or manifest. Check that it is the right file.")
+        raise InputError(f"{member.name} has more lines than any sample sheet. Check that it is the right file.")
     encoding = encoding_of(content, member.name)
 
     def lines() -> io.TextIOWrapper:
@@ -99,11 +74,11 @@ def _separator(lines: list[str]) -> str:
     return best if best != " " or 2 * agreement(best)[1] > len(lines) else ","
 
 
-def find_table(grid: Iterable[list[str]], name: str, header_with: Collection[str] = ()) -> TextTable:
+def find_table(grid: Iterable[list[str]], name: str) -> TextTable:
     """The table among titles, comments and Illumina's [Sections]."""
     rows = ((line, cells) for line, row in enumerate(grid, 1) if (cells := trimmed([cell.strip() for cell in row])))
     first = list(islice(rows, _LOOKED_AT))
-    start = _header_place([cells for _, cells in first], {word.casefold() for word in header_with})
+    start = _header_place([cells for _, cells in first])
     if start is None:
         raise InputError(f"{name} holds no table with a header and rows. Check that it is the right file.")
     table = TextTable(first[start][1], [])
@@ -117,11 +92,9 @@ def find_table(grid: Iterable[list[str]], name: str, header_with: Collection[str
     return table
 
 
-def _header_place(rows: list[list[str]], words: set[str]) -> int | None:
-    marked = [place for place, cells in enumerate(rows) if words.intersection(map(str.casefold, cells))]
-    data = [place + 1 for place, cells in enumerate(rows) if cells[0].lower() in ("[data]", "[assay]")]
-    if marked or data:
-        return start if (start := (marked or data)[0]) < len(rows) else None
+def _header_place(rows: list[list[str]]) -> int | None:
+    if data := [place + 1 for place, cells in enumerate(rows) if cells[0].lower() == "[data]"]:
+        return data[0] if data[0] < len(rows) else None
     if len(rows) < 2:
         return None
     filled = [len(cells) - cells.count("") for cells in rows]

@@ -35,6 +35,7 @@ RESPELLINGS = {
         ",\n", "\n", 1
     ),
     "footer": lambda betas: betas.to_csv() + "Mean,1,1,1,1,1,1\nMade by hand,,,,,,\nEnd of file\n",
+    "fenced": lambda betas: f"```csv\n{betas.to_csv()}```\n",
     "header again": lambda betas: betas[:20].to_csv() + betas[20:].to_csv(),
     "no final newline": lambda betas: betas.to_csv().rstrip(),
     "row numbers": lambda betas: betas.reset_index(names="ID_REF").to_csv(),
@@ -51,7 +52,7 @@ RESPELLINGS = {
     "xz": lambda betas: lzma.compress(betas.to_csv().encode()),
     "zip": lambda betas: zipped({"x/b.csv": betas.to_csv(), "__MACOSX/x/._b.csv": "junk", "README.txt": "Hello"}),
     "parquet": lambda betas: betas.to_parquet(),
-    "parquet, samples in rows": lambda betas: betas.T.astype("float32").to_parquet(),
+    "parquet, float32": lambda betas: betas.astype("float32").to_parquet(),
 }
 
 
@@ -102,6 +103,10 @@ def test_rows_without_an_id_are_dropped(read):
     dataset = read("id,A\ncg01,0.5\n,0.1\nNA,0.2\ncg02,0.25\n")
     assert dataset.betas.tolist() == [[0.5], [0.25]]
     assert "  Dropped 2 rows (no id)" in dataset.report.lines()
+
+
+def test_quotes_within_ids(read):
+    assert list(read('id,A\ncg01,0.5\n"a ""b""",0.5\n"c"\xe9,0.5\ncg02,0.5\n').probes)[1:3] == ['a "b"', 'c"\xe9']
 
 
 def test_typeset_text(read):

@@ -46,9 +46,3 @@ def test_real_epic_v2_ids_lose_their_suffixes(shared):
     dataset = intake.read_text("id,A\n" + "".join(f"{name},0.5\n" for name in ids))
     assert list(dataset.probes) == list(dict.fromkeys(name.rpartition("_")[0] for name in ids))
     assert set(dataset.original_ids()["original"]) == set(ids)
-
-
-def test_a_manifest_is_read_up_to_its_controls(shared):
-    table = intake.read_table(shared / "formats/illumina_manifest_excerpt.csv", header_with=["ilmnid"])
-    assert len(table) == 200
-    assert table["MAPINFO"].str.isdigit().all()

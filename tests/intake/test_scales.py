@@ -27,7 +27,7 @@ def test_stray_betas_are_clipped_and_counted(betas, read):
 
 
 def test_the_whole_file_decides_not_its_start(read):
-    rows = [f"cg{row:08d},{0.5 if row < 400 else row % 100}.5".replace("0.5.5", "0.5") for row in range(2000)]
+    rows = [f"cg{row:08d},{0 if row < 400 else row % 100}.5" for row in range(2000)]
     assert read("id,A\n" + "\n".join(rows)).betas[0, 0] == np.float32(0.005)
 
 

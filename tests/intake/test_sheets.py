@@ -31,7 +31,7 @@ RESPELLINGS = {
     "german": lambda sheet: sheet.to_csv(index=False, sep=";").replace(".", ",").encode("cp1252"),
     "unicode text": lambda sheet: sheet.to_csv(index=False, sep="\t", lineterminator="\r\n").encode("utf-16"),
     "titles": lambda sheet: "Cohort A,,\n# from the clinic\n\n" + sheet.to_csv(index=False).replace("\n", ",\n,,\n"),
-    "illumina": lambda sheet: "[Header],,\nName,x,y\n[Data],,\n" + sheet.to_csv(index=False),
+    "illumina": lambda sheet: f"[Header],,\nName,x,y\n[Data],,\n{sheet.to_csv(index=False)}[Controls]\n1,2,3,4\n",
     "labels": lambda sheet: sheet.to_csv(index=False).replace("007,tumour", "007, Tumour ").replace(",\n", ",NA\n"),
     "ids": lambda sheet: (
         sheet.to_csv(index=False).replace("P-", " p.").replace("2032", "X2032").replace("ü", "u\u0308")
@@ -106,8 +106,3 @@ def test_a_matrix_given_as_the_sheet_is_refused_before_it_fills_the_memory(betas
     monkeypatch.setattr("cpgdash.intake.sheets._MOST_CELLS", 100)
     with pytest.raises(InputError, match="Is it the matrix"):
         read(betas.to_csv(), betas.to_csv())
-
-
-def test_read_table_finds_its_header_and_keeps_text(write):
-    path = write("Maker, Inc.\nIlmnID,Name,CHR\n007,a,NA\n[Controls]\n1,2,3,4\n")
-    assert intake.read_table(path, header_with=["ilmnid"], columns=["chr", "IlmnID"]).values.tolist() == [["007", "NA"]]

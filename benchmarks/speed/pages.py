@@ -1,16 +1,13 @@
-"""A results tab opens: from the click until all its figures and tables are drawn, in Chromium."""
+"""The results pages: from a click until all their figures and tables are drawn, in Chromium."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from statistics import median
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page
 
+from benchmarks.speed.finished import SMALL, Shape, large, serving
 from benchmarks.speed.rows import Row
 from cpgdash.web.pages.results import TABS
-from tests.web.servers import Server, program
-from tests.workspace.helpers import finished_run, work_off
 
 ROUNDS = 3
 # Seconds from a click until `wanted` is on the page, no callback is under way and everything is painted.
@@ -24,7 +21,7 @@ CLICK = """(element, wanted) => new Promise((done, fail) => {
     const check = () => requestAnimationFrame(drawn() ? () => done((performance.now() - start) / 1000) : check);
     element.click();
     setTimeout(check, 50);
-    setTimeout(() => fail(new Error(`${wanted} was not drawn`)), 20000);
+    setTimeout(() => fail(new Error(`${wanted} was not drawn`)), 60000);
 })"""
 
 
@@ -33,47 +30,44 @@ def _click(page: Page, target: Locator, wanted: str) -> float:
     return target.evaluate(CLICK, wanted, timeout=600_000)
 
 
-def _tabs(page: Page, what: str) -> list[Row]:
+def _tabs(page: Page, shape: Shape, rounds: int) -> Iterator[Row]:
     """The page was loaded at its first tab, so that one comes last."""
     names = [*list(TABS)[1:], next(iter(TABS))]
     times: dict[str, list[float]] = {name: [] for name in names}
-    for name in names * ROUNDS:
+    for name in names * rounds:
         times[name].append(_click(page, page.locator(f'.link-tabs a[href$="={name}"]'), f"#results-tab-{name}"))
     slowest, first = max(names, key=lambda name: median(times[name])), max(names, key=lambda name: times[name][0])
-    return [
-        Row(f"A results tab opens, {what} (median of {ROUNDS}; slowest: {slowest})", median(times[slowest]), 1),
-        Row(f"The same, first opening (slowest: {first})", times[first][0], 1),
-    ]
+    yield Row(f"The slowest results tab ({slowest}; median of {rounds}), {shape}, browser", median(times[slowest]), 1)
+    yield Row(f"The slowest first opening ({first}), {shape}, browser", times[first][0], 1)
+    yield Row(f"The heatmap tab's first opening, {shape}, browser", times["clusters"][0], 1)
 
 
-def _heatmap(page: Page) -> list[Row]:
+def _checks(page: Page, shape: Shape) -> Iterator[Row]:
+    _click(page, page.get_by_role("link", name="Can I trust it?"), "#results-tab-trust")
+    times = [_click(page, check, "#results-tab-trust") for check in page.get_by_role("tab").all()[1:]]
+    yield Row(f"The slowest check's evidence, {shape}, browser", max(times), 1)
+
+
+def _other_cpgs(page: Page, shape: Shape) -> Iterator[Row]:
     _click(page, page.get_by_role("link", name="Heatmap and PCA"), "#results-tab-clusters")
-    first, _, again = (
-        _click(page, page.get_by_text(basis, exact=True), "#results-caveat")
-        for basis in ("The candidates", "The panel", "The candidates")
-    )
-    return [Row("Its heatmap and PCA on 2,000 candidates", first, None), Row("The same again", again, None)]
+    for basis in ("The candidates", "The most variable"):
+        taken = _click(page, page.get_by_text(basis, exact=True), "#results-caveat")
+        yield Row(f"Heatmap and PCA on {basis.lower()}, the first time, {shape}, browser", taken, None)
 
 
-def _study(server: Server, cpgs: int, samples: int, settings: dict[str, Any]) -> tuple[str, str]:
-    dataset = server.access().add_demo("simulated", recipe={"cpgs": cpgs, "samples": samples})
-    work_off(server.home)
-    run = finished_run(server.access().dataset(dataset.id), settings)
-    return f"{cpgs:,} x {samples:,}, panel of {len(run.result().panel)}", run.path
-
-
-def measure(quick: bool) -> list[Row]:
-    usual = {"validation.folds": 5, "validation.repeats": 1 if quick else 5, "selection.max_cpgs": 10}
-    sizes = [(2_000, 60, usual), (4_000 if quick else 20_000, 2_000, {"selection.max_cpgs": 150})]
-    sizes[1:1] = [] if quick else [(866_000, 200, usual)]
-    chromium, rows = program("chromium", "google-chrome", setting="CPGDASH_BROWSER"), []
-    with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        server = Server(Path(folder) / "home")
-        studies = [_study(server, *size) for size in sizes]
-        with server, playwright.chromium.launch(executable_path=chromium) as browser:
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            for what, path in studies:
-                page.goto(server.url + path)
-                page.wait_for_selector("#results-figure-roc .scatterlayer .trace")
-                rows += _tabs(page, what)
-            return rows + _heatmap(page)
+def measure(quick: bool) -> Iterator[Row]:
+    whole_array = Shape(866_000, 200, settings={"validation.folds": 5, "validation.repeats": 5})
+    shapes = [SMALL, large(quick)] if quick else [large(quick, panel=150, classes=3), large(quick), SMALL, whole_array]
+    with serving() as (server, page):
+        for shape in shapes:
+            page.goto(shape.run(server).path)
+            page.wait_for_selector("#results-figure-roc .scatterlayer .trace")
+            yield from _tabs(page, shape, 1 if quick else ROUNDS)
+            yield from _checks(page, shape)
+            yield from _other_cpgs(page, shape)
+        page.goto("/compare")
+        for _ in shapes:
+            page.locator("#compare-runs").click()
+            taken = _click(page, page.get_by_role("option").first, "#compare-list")
+            page.keyboard.press("Escape")
+        yield Row(f"Comparing those {len(shapes)} runs, browser", taken, 1)

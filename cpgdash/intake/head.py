@@ -1,5 +1,6 @@
 """Finding the table in the first lines of a file: its separator, its header and where its rows begin."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, dropwhile
@@ -16,6 +17,7 @@ from cpgdash.intake.sources import Source
 from cpgdash.intake.text import SECTION, SEPARATORS, decoded, is_comment, split, trimmed
 
 _BYTES, _CELLS = 1 << 20, 300  # how much is looked at
+_NUMBERED = re.compile(rf"\d+\)$|{NUMBER.pattern}", re.I)
 _MOST_LINES, _MOST_BYTES = 100_000, 300 << 20
 
 
@@ -151,8 +153,10 @@ def _is_row(cells: list[str], expected: Collection[str], *, full: bool, below_he
     """Whether a line holds values. A header can be numbers too: sample ids such as 1, 2, 3."""
     if is_id_header(cells[0]) or fits(PHENOTYPE, cells[0]):
         return False
-    if cells[0].isdigit() and any(map(PROBE.match, cells[1:3])):  # behind row numbers
-        cells = list(dropwhile(str.isdigit, cells))
+    if _NUMBERED.match(cells[0]) and any(cell in expected or PROBE.match(cell) for cell in cells[1:3]):
+        cells = list(dropwhile(_NUMBERED.match, cells))  # row numbers, or the values
+        if len(cells) <= 1:
+            return True
     numbers = [cell for cell in cells[1:] if NUMBER.match(cell)]
     gaps = all(not cell or cell.lower() in MISSING_NUMBERS for cell in cells[1:]) and len(cells) > 1
     if cells[0] in expected or PROBE.match(cells[0]):

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cpgdash.analysis.comparison import Difference
-from cpgdash.figures.bars import figure_rows, guide, whiskers
+from cpgdash.figures.bars import Score, figure_rows, guide, whiskers
 from cpgdash.figures.confusion import shaded_counts
 from cpgdash.figures.labels import named_axis, shortened
 from cpgdash.figures.style import ACCENT, MUTED, figure, plain
@@ -23,7 +23,8 @@ def _gain_text(difference: Difference, *, numeric: bool) -> str:
 def differences(found: Sequence[Difference], marks: Sequence[str], *, numeric: bool) -> go.Figure:
     """A point and its interval per pair of runs, which `marks` name. Those that clear zero are coloured."""
     scale = 1 if numeric else 100
-    gains = [{end: scale * value for end, value in dict(each.gain).items()} for each in found]
+    intervals: list[Score] = [each.gain for each in found]
+    gains = [{end: scale * value for end, value in gain.items()} for gain in intervals]
     names = [plain(f"{marks[each.better]} over {marks[each.worse]}") for each in found]
     texts = [_gain_text(each, numeric=numeric) for each in found]
     points = go.Scatter(

@@ -1,5 +1,6 @@
 """A dendrogram of the samples, over their colour bars, over a heatmap of their betas."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from cpgdash.errors import counted
 from cpgdash.evaluation.clustering import Tree, cluster
 from cpgdash.figures.colouring import BLANK, NUMBER_SCALE, Colouring, colour_bar
 from cpgdash.figures.labels import Legend, named_axis, pixels_for, shortened
@@ -26,34 +26,33 @@ def thinning(samples: int, cpgs: int) -> str:
     """What a caption has to add about a matrix that is too large to draw cell by cell."""
     fewer = f" It shows {MOST_SAMPLES:,} of the {samples:,} samples, taken at even steps." * (samples > MOST_SAMPLES)
     rows = " Each row averages a few similar CpGs." * (cpgs > MOST_ROWS)
-    return fewer + rows + " A cell averages up to two neighbouring samples." * (samples > MOST_COLUMNS)
+    return fewer + rows + " A cell averages two neighbouring samples." * (samples > MOST_COLUMNS)
 
 
-def _averaged(cells: NDArray, most: int) -> tuple[NDArray, NDArray]:
-    """At most that many rows, each the mean of neighbouring ones; and how many went into each."""
-    bands = np.arange(len(cells)) * min(most, len(cells)) // len(cells)
-    return pd.DataFrame(cells).groupby(bands).mean().to_numpy(), np.bincount(bands)
+def _averaged(cells: NDArray, step: int) -> NDArray:
+    """The mean of every `step` rows. Plotly draws cells of equal size much faster than others."""
+    return pd.DataFrame(cells).groupby(np.arange(len(cells)) // step).mean().to_numpy()
 
 
-def _thinned(values: NDArray, probes: NDArray) -> tuple[NDArray, list[str], NDArray]:
-    """The cells with CpGs in rows, the rows' names, and the columns' edges on the axis of samples."""
-    columns, widths = _averaged(values, MOST_COLUMNS)
-    cells, depths = _averaged(columns.T, MOST_ROWS)
-    if len(probes) <= MOST_ROWS:
-        names = [shortened(probe, 24) for probe in probes]
-    else:
-        names = [f"mean of {counted(depth, 'CpG')}" for depth in depths]
-    return cells, names, np.r_[0, widths.cumsum()] - 0.5
+def _rows(values: NDArray, probes: NDArray) -> tuple[NDArray, list[str]]:
+    """The heatmap's rows and their names."""
+    step = math.ceil(len(probes) / MOST_ROWS)
+    bands = (probes[start : start + step] for start in range(0, len(probes), step))
+    names = [shortened(band[0], 24) if len(band) == 1 else f"mean of {len(band)} CpGs" for band in bands]
+    return _averaged(values.T, step), names
 
 
-def _cells(cells: NDArray, edges: NDArray, *, centred: bool, named: bool, length: float) -> go.Heatmap:
+def _cells(rows: NDArray, *, centred: bool, named: bool, length: float) -> go.Heatmap:
+    step = math.ceil(rows.shape[1] / MOST_COLUMNS)
+    cells = _averaged(rows.T, step).T
     name, (low, high) = "Beta", (0.0, 1.0)
     if centred:
         cells = cells - pd.DataFrame(cells).mean(axis=1).to_numpy()[:, None]
         reach = max(0.01, float(np.quantile(np.abs(np.nan_to_num(cells)), 0.99)))
         name, (low, high) = "Beta minus its mean", (-reach, reach)
     return go.Heatmap(
-        x=edges,
+        x0=(step - 1) / 2,
+        dx=step,
         z=cells.astype(np.float32),
         name=name,
         zmin=low,
@@ -132,14 +131,14 @@ def heatmap(
     tree = cluster(filled, distance=distance, linkage=linkage)
     cpgs = cluster((filled - filled.mean(axis=0) if centred else filled).T).order
     order = shown[tree.order]
-    cells, names, edges = _thinned(values[order][:, cpgs], np.asarray(probes)[cpgs])
+    cells, names = _rows(values[order][:, cpgs], np.asarray(probes)[cpgs])
     named, bars = len(names) <= _MOST_NAMED, [bar.of(order) for bar in bars]
     body = int(np.clip(24 * len(names), 160, 600 if named else 440))
     bar_names = [shortened(bar.name, 20) for bar in bars]
     top, foot, total = np.cumsum([body, _BAR * len(bars) + 2 * _GAP, _TREE]).tolist()
     samples = None if ids is None else np.asarray(ids)[order]
     ticks = [] if samples is None or len(samples) > _MOST_TICKS else [plain(name) for name in samples]
-    betas = _cells(cells, edges, centred=centred, named=bool(ticks), length=min(top - 20, 200) / total)
+    betas = _cells(cells, centred=centred, named=bool(ticks), length=min(top - 20, 200) / total)
     return figure(
         betas,
         *(_bar(bars, number, samples, foot / total) for number in range(len(bars))),

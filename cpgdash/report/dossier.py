@@ -1,6 +1,6 @@
 """Everything that is known about a finished run, wherever it was made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -60,5 +60,5 @@ def standalone(result: Result, annotation: Annotation) -> Dossier:
     return Dossier(f"A CpG panel for {result.study.target}", result, annotation, checks, dataset_name=files)
 
 
-def check_data(result: Result, name: str) -> dict[str, Any]:
-    return next(check["data"] for check in result.summary["checks"] if check["name"] == name)
+def check_data(summary: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return next(check["data"] for check in summary["checks"] if check["name"] == name)

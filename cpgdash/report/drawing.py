@@ -31,6 +31,7 @@ _FLAGS = (
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",  # pages of its own that Chrome would load first
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--virtual-time-budget=600000",
     "--dump-dom",

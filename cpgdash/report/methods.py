@@ -13,7 +13,8 @@ from cpgdash.report.dossier import Dossier, check_data
 from cpgdash.report.selection_methods import selection_sentences
 
 
-def _joined(parts: Iterable[str]) -> str:
+def joined(parts: Iterable[str]) -> str:
+    """As in "a, b and c"."""
     *first, last = parts
     return f"{', '.join(first)} and {last}" if first else last
 
@@ -39,10 +40,10 @@ def _samples(result: Result) -> Iterator[str]:
     if asked.time_points:
         yield (
             f"The outcome was derived from the number of CpGs whose beta changed by at least {asked.least_change:g} "
-            f"between {_joined(asked.time_points)}, and predicted from the earlier sample."
+            f"between {joined(asked.time_points)}, and predicted from the earlier sample."
         )
     if asked.cuts:
-        yield f"Classes were formed by cutting at {_joined(f'{cut:g}' for cut in sorted(asked.cuts))}."
+        yield f"Classes were formed by cutting at {joined(f'{cut:g}' for cut in sorted(asked.cuts))}."
     for name, merged in ({} if "merge" in asked.idle() or result.study.numeric else asked.merge).items():
         yield f"The class '{name}' merges {listed(merged, most=20)}."
     if sealed := summary["inputs"]["sealed samples"]:
@@ -119,7 +120,7 @@ def _validation(result: Result) -> Iterator[str]:
     if not summary["held_out"]:
         yield "CpGs given by the analyst may have been picked on these same samples, so the estimate is optimistic."
     primary, *others = (MODELS[name].label for name in settings.models.compare)
-    compared = f"; also fitted on the same panels: {_joined(others)}" if others else ""
+    compared = f"; also fitted on the same panels: {joined(others)}" if others else ""
     yield f"The headline model ({primary}) was fixed before the run{compared}."
     stretched = ", stretched on the favourable side to allow for resampling" * (len(result.pool.units) > 1)
     kind = "Student's on the log scale" if result.study.numeric else "Wilson's"
@@ -128,7 +129,7 @@ def _validation(result: Result) -> Iterator[str]:
 
 def _further_tests(dossier: Dossier) -> Iterator[str]:
     result = dossier.result
-    if chance := check_data(result, "chance"):
+    if chance := check_data(result.summary, "chance"):
         yield (
             f"One round of the whole procedure was repeated on {counted(chance['permutations'], 'permutation')} of the "
             f"outcome (p = {chance['p']:.2g})."

@@ -13,6 +13,7 @@ import plotly.graph_objects as go
 from cpgdash.analysis import tables
 from cpgdash.analysis.headline import ends, figure
 from cpgdash.evaluation.structure import principal_components
+from cpgdash.figures.accuracy import sensitivity
 from cpgdash.figures.colouring import Colouring, by_outcome
 from cpgdash.figures.heatmap import heatmap, thinning
 from cpgdash.figures.labels import Legend
@@ -40,12 +41,22 @@ def _for_projector(plot: go.Figure, classes: Legend) -> dict[str, Any]:
     return portable(plot)
 
 
+def _score_slides(dossier: Dossier, outcome: Colouring) -> list[tuple[str, str, str, go.Figure]]:
+    summary, slides = dossier.result.summary, []
+    for exhibit in dossier.exhibits:
+        if exhibit.name == "sensitivity" and exhibit.wide:  # so many bars could not be told apart across a room
+            plot = sensitivity([summary["models"][summary["primary"]]], outcome.colours or {}, summary["chance"])
+            slides.append((exhibit.name, exhibit.title, exhibit.caption, plot))
+        elif exhibit.name in ("scores", "sensitivity"):
+            slides.append((exhibit.name, exhibit.title, exhibit.caption, exhibit.figure))
+    return slides
+
+
 def _figure_slides(dossier: Dossier, outcome: Colouring) -> list[dict[str, Any]]:
     result = dossier.result
     order = np.random.default_rng().permutation(len(result.study))  # unseeded: nobody may be able to undo it
     betas, outcome = result.betas.to_numpy()[order].round(2), outcome.of(order)
-    bars = [exhibit for exhibit in dossier.exhibits if exhibit.name in ("scores", "sensitivity")]
-    slides = [(exhibit.name, exhibit.title, exhibit.caption, exhibit.figure) for exhibit in bars]
+    slides = _score_slides(dossier, outcome)
     caveat, legend = panel_caveat(result), Legend(outcome.legend_entries, wide=True)
     columns = f"Each column is a sample, and the tree joins similar ones.{thinning(*betas.shape)} {caveat}"
     slides += [

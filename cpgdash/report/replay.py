@@ -21,6 +21,7 @@ from cpgdash.errors import InputError, counted, listed
 from cpgdash.intake import Dataset, ImportOptions
 from cpgdash.intake.dataset import sample_table
 from cpgdash.report.bundle import FOLD_PANELS, FOLDS, PREDICTIONS, computed_files
+from cpgdash.report.dossier import check_data
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import Settings, resolve
 
@@ -68,7 +69,7 @@ def _open(archive: ZipFile) -> Bundle:
     whole, source = json.loads(texts[RESULT]), _parsed(SOURCE, texts[SOURCE])
     summary = {key: whole[key] for key in ("headline", "panel", "cpgs", "inputs", "versions")}
     # More permutations may have been asked for since the result was written.
-    finished = {"validation.permutations": whole["checks"][0]["data"].get("permutations", 0)}
+    finished = {"validation.permutations": check_data(whole, "chance").get("permutations", 0)}
     settings = resolve(tomllib.loads(texts[SETTINGS]), finished)
     return Bundle(computed, summary, settings, ImportOptions(**source["options"]), sample_table(**source["sheet"]))
 

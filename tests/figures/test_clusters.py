@@ -48,7 +48,7 @@ def test_a_large_matrix_is_thinned():
     values = np.random.default_rng(0).random((2100, 400)).astype(np.float32)
     cells = heatmap(values, range(400), [GROUPS.of(np.arange(2100) % 12)]).data[0]
     assert cells.z.shape == (MOST_ROWS, MOST_COLUMNS)
-    assert (cells.x[0], cells.x[-1]) == (-0.5, MOST_SAMPLES - 0.5)
+    assert cells.dx * MOST_COLUMNS == MOST_SAMPLES
     assert cells.z.mean() == pytest.approx(values.mean(), abs=0.001)
 
 
@@ -57,8 +57,10 @@ def test_an_averaged_cell_stands_under_its_own_samples():
     plot = heatmap(values, list("xyz"), [Colouring("place", np.arange(1301.0), None)])
     cells, bar = plot.data
     ordered = values[bar.z[0].astype(int), "xyz".index(plot.layout.yaxis.ticktext[0])]
-    under = np.split(ordered, (cells.x[1:-1] + 0.5).astype(int))
-    assert cells.z[0] == pytest.approx([own.mean() for own in under], abs=1e-6)
+    centres = cells.x0 + cells.dx * np.arange(cells.z.shape[1])
+    under = np.abs(np.arange(1301) - centres[:, None]) < cells.dx / 2
+    assert under.sum(axis=0).tolist() == [1] * 1301
+    assert cells.z[0] == pytest.approx([ordered[own].mean() for own in under], abs=1e-6)
 
 
 def test_pca_places_each_class_and_states_the_variance():

@@ -8,6 +8,7 @@ import pytest
 
 from cpgdash.report import presentation
 from tests.report.studies import TARGET, dossier_for, hostile_dataset
+from tests.studies import made
 
 
 @pytest.fixture(scope="module")
@@ -38,3 +39,10 @@ def test_the_samples_are_in_another_order_each_time(dossier):
 def test_a_figure_that_is_not_held_out_says_so():
     pinned = dossier_for(hostile_dataset(), {"selection.pinned": ["cg00000001"]}, target=TARGET)
     assert "not held out" in presentation.overview(pinned)["measure"]
+
+
+def test_of_many_classes_the_slide_shows_the_headlines_classifier_alone():
+    dossier = dossier_for(made([*"abcdefghijk"] * 5, cpgs=40, effect=2), {"models.compare": ["knn1", "knn6"]})
+    slide = next(slide for slide in presentation.deck(dossier)["slides"] if slide["name"] == "sensitivity")
+    scores = dossier.result.summary["models"]["logistic"]["classes"]
+    assert [bars["y"] for bars in slide["figure"]["data"]] == [[own["sensitivity"]["estimate"]] for own in scores]

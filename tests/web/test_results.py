@@ -91,7 +91,7 @@ def test_the_heatmap_and_pca_follow_their_controls(page, run):
     expect(page.locator("#results-caveat")).to_contain_text("picked without the outcome")
     pick(page, "colour", "<b>sex")
     expect(plot(page, "heatmap")).to_contain_text("<b>sex")
-    assert len(traces(page, "heatmap", "z")[0][0]) == 200
+    assert len(traces(page, "heatmap", "z")[0][0]) == 150  # 300 CpGs, two a row
     page.get_by_text("3D", exact=True).click()
     plot(page, "pca").locator(".gl-container canvas").wait_for()
     assert [kind for (kind,) in traces(page, "pca", "type")] == ["scatter3d"] * 2

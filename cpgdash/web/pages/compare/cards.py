@@ -13,6 +13,7 @@ from cpgdash.analysis.comparison import Difference
 from cpgdash.errors import counted
 from cpgdash.figures.bars import score_bars
 from cpgdash.figures.comparison import differences, overlap
+from cpgdash.report.methods import joined
 from cpgdash.web.components import card, graph, listing, note, table
 from cpgdash.workspace import StoredRun
 
@@ -59,10 +60,6 @@ def scores(runs: Sequence[Compared]) -> Component:
     )
 
 
-def _joined(marks: list[str]) -> str:
-    return " and ".join(", ".join(sorted(marks)).rsplit(", ", 1))
-
-
 def _verdict(found: Sequence[Difference], runs: Sequence[Compared]) -> str:
     beaten: dict[str, list[str]] = {}
     for each in (each for each in found if each.clear):
@@ -71,8 +68,8 @@ def _verdict(found: Sequence[Difference], runs: Sequence[Compared]) -> str:
         return "No run is clearly better than another: on these samples, chance could explain every difference."
     winners: dict[str, list[str]] = {}
     for mark, others in sorted(beaten.items(), key=lambda item: (-len(item[1]), item[0])):
-        winners.setdefault(_joined(others), []).append(mark)
-    wins = "; ".join(f"{_joined(marks)} clearly outscored {others}" for others, marks in winners.items())
+        winners.setdefault(joined(sorted(others)), []).append(mark)
+    wins = "; ".join(f"{joined(sorted(marks))} clearly outscored {others}" for others, marks in winners.items())
     return f"{wins}." + " Chance could explain the other differences." * (not all(each.clear for each in found))
 
 

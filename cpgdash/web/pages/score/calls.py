@@ -66,12 +66,13 @@ def _tally(panel: panels.Panel, calls: pd.DataFrame) -> Component:
 def _shown(scorer: Scorer, model: str, calls: pd.DataFrame, *remarks: Any) -> Component:
     columns, rows = _columns(scorer.panel), table_rows(calls.reset_index().round(6))
     far = "A sample is far from training if its values are unlike those of the samples that the panel learnt from."
+    more = " Scroll sideways for more classes." * (len(scorer.panel.classes) > _MOST_BEFORE_MARKS)
     return card(
         *remarks,
         _tally(scorer.panel, calls),
         table("score-table", columns, rows, name=f"{scorer.panel.target} calls"),
         title="3. The calls",
-        description=f"{scorer.models[model]}. {far} For research, not for diagnosis.",
+        description=f"{scorer.models[model]}. {far}{more} For research, not for diagnosis.",
     )
 
 

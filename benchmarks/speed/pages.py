@@ -23,6 +23,10 @@ CLICK = """(element, wanted) => new Promise((done, fail) => {
     setTimeout(check, 50);
     setTimeout(() => fail(new Error(`${wanted} was not drawn`)), 60000);
 })"""
+MARK_STALE = """plots => plots.forEach((plot) => {
+    plot.setAttribute("data-stale", "");
+    plot.once("plotly_afterplot", () => plot.removeAttribute("data-stale"));
+})"""
 
 
 def _click(page: Page, target: Locator, wanted: str) -> float:
@@ -44,14 +48,17 @@ def _tabs(page: Page, shape: Shape, rounds: int) -> Iterator[Row]:
 
 def _checks(page: Page, shape: Shape) -> Iterator[Row]:
     _click(page, page.get_by_role("link", name="Can I trust it?"), "#results-tab-trust")
-    times = [_click(page, check, "#results-tab-trust") for check in page.get_by_role("tab").all()[1:]]
+    checks = page.locator("[data-check]").all()[1:]
+    evidence = [f"[id*='\"{check.get_attribute('data-check')}\"'] .card" for check in checks]
+    times = [_click(page, check, wanted) for check, wanted in zip(checks, evidence, strict=True)]
     yield Row(f"The slowest check's evidence, {shape}, browser", max(times), 1)
 
 
 def _other_cpgs(page: Page, shape: Shape) -> Iterator[Row]:
     _click(page, page.get_by_role("link", name="Heatmap and PCA"), "#results-tab-clusters")
     for basis in ("The candidates", "The most variable"):
-        taken = _click(page, page.get_by_text(basis, exact=True), "#results-caveat")
+        page.locator(".js-plotly-plot").evaluate_all(MARK_STALE)
+        taken = _click(page, page.get_by_text(basis, exact=True), "body:not(:has([data-stale]))")
         yield Row(f"Heatmap and PCA on {basis.lower()}, the first time, {shape}, browser", taken, None)
 
 
@@ -66,8 +73,8 @@ def measure(quick: bool) -> Iterator[Row]:
             yield from _checks(page, shape)
             yield from _other_cpgs(page, shape)
         page.goto("/compare")
-        for _ in shapes:
+        for count in range(1, len(shapes) + 1):
             page.locator("#compare-runs").click()
-            taken = _click(page, page.get_by_role("option").first, "#compare-list")
+            taken = _click(page, page.get_by_role("option").first, f"#compare-list tbody tr:nth-child({count})")
             page.keyboard.press("Escape")
         yield Row(f"Comparing those {len(shapes)} runs, browser", taken, 1)

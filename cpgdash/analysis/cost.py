@@ -19,7 +19,7 @@ from cpgdash.parallel import thread_count
 from cpgdash.selection import SELECTORS
 from cpgdash.selection.forest import step_sizes
 
-START_SECONDS = 3.0  # for a job to load its libraries
+START_SECONDS = 1.0  # for a job to start, and its result to be drawn
 _BASE_BYTES = 400e6
 _BYTES_PER_CANDIDATE_VALUE = 20
 _UNIT = 8e6  # storing a unit, and scoring it when the result is gathered

@@ -110,7 +110,7 @@ def try_elsewhere(
     trial |= {"copies": int(copies.sum()), "shared": _namesakes(result, own, other.samples.iloc[columns], subject)}
     if trial["copies"]:
         trial["verdict"] += (
-            f" Left out, as the run's own{' or sealed' * bool(sealed)}: {counted(trial['copies'], 'sample')}."
+            f" Left out, as the run's own{' or sealed' * bool(len(sealed))}: {counted(trial['copies'], 'sample')}."
         )
     if trial["shared"]:
         trial["verdict"] += (

@@ -115,7 +115,7 @@ def enrol(dataset: Dataset, settings: Settings, sealed: Collection[str], notes: 
     if unknown := [name for name in study.exclude if name not in dataset.samples.index]:
         raise InputError(f"There is no sample {listed(unknown)} to leave out.", setting="study.exclude")
     samples = dataset.samples.drop([*sealed, *study.exclude], errors="ignore")
-    if sealed:
+    if len(sealed):
         notes.append(f"{counted(len(sealed), 'sealed sample')} take no part in this run.")
     samples = _without_empty(dataset, samples, notes)
     replicates = replicate_column(samples, study)

@@ -17,13 +17,13 @@ BETA = "Beta"
 _FLAGS = {"sex": "sex chromosome", "cross_reactive": "cross-reactive", "snp": "SNP"}
 
 
-def _position(cpg: pd.Series) -> str:
+def _position(cpg: dict[Any, Any]) -> str:
     return "" if pd.isna(cpg["position"]) else f"{cpg['chromosome']}:{cpg['position']:,} ({cpg['build']})"
 
 
-def _flags(cpg: pd.Series) -> str:
-    known = cpg[list(_FLAGS)].dropna()
-    raised = ", ".join(_FLAGS[str(name)] for name, flag in known.items() if flag)
+def _flags(cpg: dict[Any, Any]) -> str:
+    known = [name for name in _FLAGS if not pd.isna(cpg[name])]
+    raised = ", ".join(_FLAGS[name] for name in known if cpg[name])
     return raised or ("none" if len(known) == len(_FLAGS) else "not known")
 
 
@@ -38,12 +38,13 @@ def _levels(result: Result) -> dict[str, pd.Series]:
 def panel_table(result: Result, annotation: Annotation) -> pd.DataFrame:
     """A row per CpG, in the selector's order. `Chosen in` is the share of folds, where several had a choice."""
     known = annotation.describe(result.panel)
+    cpgs = known.to_dict("records")
     columns = {
         "CpG": result.panel,
         "Gene": known["gene"].str.replace(";", ", "),
-        "Position": known.apply(_position, axis=1),
+        "Position": map(_position, cpgs),
         "CpG island": known["island"],
-        "Flags": known.apply(_flags, axis=1),
+        "Flags": map(_flags, cpgs),
         CHOSEN: [round(result.summary["frequencies"].get(cpg, 0.0), 3) for cpg in result.panel],
         **{name: values.round(2) for name, values in _levels(result).items()},
     }

@@ -16,7 +16,13 @@ def figure(value: float, *, numeric: bool) -> str:
 
 
 def ends(interval: Mapping[str, Any], *, numeric: bool) -> str:
-    return " to ".join(figure(interval[end], numeric=numeric).rstrip("%") for end in ("low", "high"))
+    """The upper end promises nothing, so it may be rounded up to 100.
+
+    >>> ends({"low": 0.996, "high": 0.999}, numeric=False)
+    '99 to 100'
+    """
+    high = figure(interval["high"], numeric=True) if numeric else f"{100 * interval['high']:.0f}"
+    return f"{figure(interval['low'], numeric=numeric).rstrip('%')} to {high}"
 
 
 def score_text(interval: Mapping[str, Any], *, numeric: bool) -> str:

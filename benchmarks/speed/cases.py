@@ -7,6 +7,7 @@ from cpgdash.settings import PRESETS
 
 STUDY = {"study.target": "group", "study.subject": "pair"}
 ONE_REPEAT = {"validation.repeats": 1}
+HOLD_OUT = {"validation.scheme": "hold_out"}
 
 
 @dataclass(frozen=True)
@@ -28,27 +29,27 @@ CASES = [
     Case("A numeric outcome", {"study.target": "age"}),
     Case("A 400-CpG panel, one repeat", {"selection.max_cpgs": 400} | ONE_REPEAT),
     Case("With leave-one-batch-out", {"study.batch": "chip"}),
-    Case("Hold-out", {"validation.scheme": "hold_out"}),
+    Case("Hold-out", HOLD_OUT),
     Case("Leave one subject out", {"validation.scheme": "leave_one_out"}, samples=range(101)),
     Case(".632+ bootstrap, 50 resamples", {"validation.scheme": "bootstrap", "validation.resamples": 50}),
     Case("With 19 permutations", {"validation.permutations": 19}),
     *(Case(f"Filter {test}", {"filter.test": test}) for test in ("welch_t", "anova", "paired_t")),
     *(
         Case(f"Filter {test}, one repeat", {"filter.test": test} | ONE_REPEAT)
-        for test in ("rank_sum", "signed_rank", "bootstrap_t", "bootstrap_paired_t")
+        for test in ("rank_sum", "signed_rank", "bootstrap_paired_t")
     ),
+    Case("Filter bootstrap_t, hold-out", {"filter.test": "bootstrap_t"} | HOLD_OUT),
     Case("Technical correction and Scaled CV", {"filter.correct_chips": True, "filter.scaled_cv": True}),
     *(
         Case(f"Selector {method}, one repeat", {"selection.method": method} | ONE_REPEAT)
         for method in ("genetic", "forest", "ontology")
     ),
     Case(
-        "Selector forest, numeric outcome, one repeat",
-        {"selection.method": "forest", "study.target": "age"} | ONE_REPEAT,
+        "Selector forest, numeric outcome, hold-out", {"selection.method": "forest", "study.target": "age"} | HOLD_OUT
     ),
-    Case("Preset valavanis-ontology", PRESETS["valavanis-ontology"].values),
+    Case("Preset valavanis-ontology", PRESETS["valavanis-ontology"].values, samples=range(101)),
     Case("Preset valavanis-genetic", PRESETS["valavanis-genetic"].values, samples=range(101)),
-    Case("Preset chalkidis-forest", PRESETS["chalkidis-forest"].values, samples=range(25)),
+    Case("Preset chalkidis-forest, one repeat", PRESETS["chalkidis-forest"].values | ONE_REPEAT, samples=range(101)),
     Case("5% missing", recipe={"missing": 0.05}),
     Case("13 classes", recipe={"classes": 13}, samples=range(100, 10_000)),
 ]

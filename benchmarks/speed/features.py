@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Page, sync_playwright
 
 import cpgdash
-from benchmarks.speed.cases import CASES, Case
+from benchmarks.speed.cases import CASES, HOLD_OUT, Case
 from benchmarks.speed.processes import timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash.analysis import warm_up
@@ -27,6 +27,7 @@ from tests.workspace.helpers import work_off
 
 SMALL = {"cpgs": 27_000, "samples": 24}
 LARGE = {"cpgs": 935_000, "samples": 1000}
+MEDIUM = {"cpgs": 485_577, "samples": 96}  # for the runs that would take hours on the large study
 QUICK = {"cpgs": 20_000, "samples": 200}
 COMMAND = (sys.executable, "-m", "cpgdash")
 
@@ -71,6 +72,7 @@ def _study(page: Page, recipe: dict[str, Any], cases: list[Case]) -> Iterator[Ro
             taken = seconds(lambda case=case: cpgdash.run(dataset, settings=case.settings))
             yield Row(f"{case.name}, {shape}, Python", taken, None)
         with server:
+            _browser(page, server.url + stored.path, Case("The server's first job", HOLD_OUT))
             for case in cases:
                 yield Row(f"{case.name}, {shape}, browser", _browser(page, server.url + stored.path, case), None)
             page.goto("about:blank")
@@ -90,7 +92,11 @@ def measure(quick: bool) -> Iterator[Row]:
     with sync_playwright() as playwright, chromium(playwright) as browser:
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(900_000)
-        for size in (SMALL, QUICK if quick else LARGE):
-            suited = [case for case in CASES if size["samples"] in case.samples]
+        too_slow = [case for case in CASES if LARGE["samples"] not in case.samples]
+        for size, wanted in [
+            (SMALL, CASES),
+            *([(QUICK, CASES[:1])] if quick else [(MEDIUM, too_slow), (LARGE, CASES)]),
+        ]:
+            suited = [case for case in wanted if size["samples"] in case.samples]
             for recipe, cases in groupby(suited, lambda case: case.recipe):
                 yield from _study(page, size | recipe, list(cases))

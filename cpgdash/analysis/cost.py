@@ -70,7 +70,7 @@ def _elimination(size: _Size, settings: Any) -> float:
 
 def _neural_net(size: _Size, settings: Any) -> float:
     hidden = settings.hidden_units or (size.panel + size.classes) / 2
-    return settings.epochs * size.samples * (60 + 0.1 * (size.panel + size.classes) * hidden)
+    return settings.epochs * size.samples * (60 + 0.1 * (min(size.panel, size.samples) + size.classes) * hidden)
 
 
 # One fit, from its size and its own settings. A selector or a model that is not here gets the two defaults below.

@@ -90,7 +90,7 @@ def execute(
     finish.
     """
     missing = plan.missing()
-    tracker = Tracker(plan.all_units, missing, plan.settings.validation.folds, watch)
+    tracker = Tracker(plan, missing, watch)
     crew = _Crew(plan, thread_count(threads), tracker, claim)
     folds = [unit for unit in missing if unit.kind != "permutation"]
     for start in range(0, len(folds), FILTERED_TOGETHER):

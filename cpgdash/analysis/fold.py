@@ -29,6 +29,12 @@ class Fold:
     def context_for(self, *step: object) -> Context:
         return replace(self.context, rng=rng_for(self.settings.validation.seed, self.name, *step))
 
+    def during(self, start: float, end: float) -> "Fold":
+        """For a step that takes this stretch of the unit's progress."""
+        report = self.context.report
+        context = replace(self.context, report=lambda share, **live: report(start + share * (end - start), **live))
+        return replace(self, context=context)
+
     def select(self, pinned: tuple[int, ...], annotation: Annotation, *, curve: bool) -> Selection:
         """With `curve`, a selector that can also gives its panels of other sizes."""
         choice = self.settings.selection
@@ -44,6 +50,6 @@ class Fold:
         return replace(selection, panel=selection.by_size[min(choice.max_cpgs, len(selection.by_size)) - 1])
 
     def fit(self, model: str, panel: NDArray) -> Fitted:
-        # A model's share done is not the unit's, and its curves are not the search's: it only gets to be cancelled.
-        context = replace(self.context_for(model), report=lambda share, **live: self.context.report(1.0))
+        # A model's curves are not the search's, so only its share is passed on.
+        context = replace(self.context_for(model), report=lambda share, **live: self.context.report(share))
         return MODELS[model].fit(self.training.columns(panel), self.settings.of(model), context)

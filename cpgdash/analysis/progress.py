@@ -6,12 +6,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from cpgdash.analysis.drafting import Draft
+from cpgdash.analysis.plan import Plan
 from cpgdash.analysis.units import Unit
 from cpgdash.errors import Cancelled
 
 _INTERVAL = 0.1
-# A unit's selection reports from 0 to 1; its models take the rest.
-_SELECTION_SHARE = 0.9
+# In a fold's worth of work. The rest goes to testing the models and storing the outcome.
+CHOOSING, FITTING = 0.7, 0.25
+
+
+def unit_weight(draft: Draft, unit: Unit) -> float:
+    """How many folds' worth of work a unit is."""
+    validation = draft.settings.validation
+    if unit.kind == "permutation":
+        return validation.folds / 2
+    if unit.kind == "final" and validation.training_leave_one_out:
+        return 1 + FITTING * len(set(draft.study.families[unit.training(draft.study)]))
+    return 1
 
 
 @dataclass(frozen=True)
@@ -25,11 +37,9 @@ class Progress:
 
 
 class Tracker:
-    def __init__(
-        self, units: list[Unit], missing: list[Unit], folds: int, watch: Callable[[Progress], None] | None
-    ) -> None:
+    def __init__(self, plan: Plan, missing: list[Unit], watch: Callable[[Progress], None] | None) -> None:
         self.stage = "Starting"
-        self._weights = {unit.id: folds / 2 if unit.kind == "permutation" else 1.0 for unit in units}
+        self._weights = {unit.id: unit_weight(plan, unit) for unit in plan.all_units}
         self._left = {unit.id for unit in missing}
         self._running: dict[str, float] = {}
         self._curves: dict[str, Any] = {}
@@ -72,7 +82,7 @@ class Tracker:
     def reporter(self, unit: Unit) -> Callable[..., None]:
         def report(share: float, *, curve: Any = None) -> None:
             with self._lock:
-                self._running[unit.id] = _SELECTION_SHARE * share
+                self._running[unit.id] = max(share, self._running.get(unit.id, 0.0))
                 if curve:
                     self._curves[unit.id] = curve
                     self._curve = next(iter(self._curves.values()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from cpgdash import filtering
 from cpgdash.analysis.diagnostics import final_diagnostics
 from cpgdash.analysis.drafting import Draft
 from cpgdash.analysis.fold import CURVE_SIZES, Fold
+from cpgdash.analysis.progress import CHOOSING, FITTING, unit_weight
 from cpgdash.analysis.robustness import disturbed_calls
 from cpgdash.analysis.study import Study
 from cpgdash.analysis.units import Unit, rng_for, seed_for
@@ -73,9 +75,13 @@ def try_unit(
     context = Context(rng_for(settings.validation.seed, unit.id), threads, report, explain=unit.kind == "final")
     fold = Fold(training, settings, unit.id, context)
     scored = bool(unit.test) and unit.kind in ("fold", "final")
-    selection = fold.select(pinned, draft.annotation, curve=scored)
+    weight = unit_weight(draft, unit)
+    chosen, fitted = CHOOSING / weight, (CHOOSING + FITTING) / weight
+    selection = fold.during(0, chosen).select(pinned, draft.annotation, curve=scored)
     names = settings.models.compare if scored or context.explain else settings.models.compare[:1]
-    models = {name: fold.fit(name, selection.panel) for name in names}
+    stretches = zip(names, pairwise(np.linspace(chosen, fitted, len(names) + 1).tolist()), strict=True)
+    models = {name: fold.during(*stretch).fit(name, selection.panel) for name, stretch in stretches}
+    fold = fold.during(fitted, CHOOSING + FITTING)
     stored: dict[str, Any] = {"panel": rows[selection.panel]}
     if context.explain:
         stored |= {"candidates": rows, "funnel": candidates.funnel} | final_diagnostics(fold, selection, models)

@@ -33,6 +33,8 @@ def train_layers(
     inputs: NDArray, targets: NDArray, layers: list[NDArray], settings: NeuralNetSettings, context: Context
 ) -> tuple[list[NDArray], NDArray]:
     """The two layers (inputs + bias, units) after training on the samples in order, and each epoch's mean error."""
+    if inputs.shape[1] > len(inputs):
+        return _train_in_the_samples_span(inputs, targets, layers, settings, context)
     from cpgdash.lanes import widened
     from cpgdash.models.backpropagation import train
 
@@ -48,6 +50,22 @@ def train_layers(
         done += train(*samples, wide, steps, *rule, errors[done : done + stretch])
     trained = [padded[:, : layer.shape[1]] for padded, layer in zip(wide, layers, strict=True)]
     return trained, errors[:done] / targets.size
+
+
+def _train_in_the_samples_span(
+    inputs: NDArray, targets: NDArray, layers: list[NDArray], settings: NeuralNetSettings, context: Context
+) -> tuple[list[NDArray], NDArray]:
+    """The same training with one input per sample, not per CpG.
+
+    Every step of the first layer is a multiple of a sample, so the weights move only in the space that those span.
+    """
+    axes, coordinates = np.linalg.qr(inputs.T)
+    weights, biases = layers[0][:-1], layers[0][-1]
+    before = axes.T @ weights
+    (first, second), loss = train_layers(
+        coordinates.T, targets, [np.vstack([before, biases]), layers[1]], settings, context
+    )
+    return [np.vstack([weights + axes @ (first[:-1] - before), first[-1]]), second], loss
 
 
 def outputs(inputs: NDArray, layers: list[NDArray]) -> NDArray:

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from cpgdash import analysis, annotation
@@ -137,3 +138,13 @@ def test_a_filter_that_leaves_nothing_leaves_no_folder(dataset, tmp_path):
         quick_run(dataset, {"filter.min_difference": 0.9}, out=tmp_path / "out")
     assert fault.value.setting == "filter.min_difference"
     assert not (tmp_path / "out").exists()
+
+
+def test_progress_moves_while_subjects_are_left_out_in_turn(dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr("cpgdash.analysis.progress._INTERVAL", -1)
+    values = VALUES | {"validation.scheme": "hold_out", "validation.training_leave_one_out": True}
+    plan, heard = analysis.prepare(dataset, resolve(values, {"validation.permutations": 0}), tmp_path), []
+    analysis.execute(plan, threads=1, watch=heard.append)
+    shares = [progress.share for progress in heard]
+    assert shares == sorted(shares)
+    assert np.diff(shares).max() < 0.2

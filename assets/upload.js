@@ -82,12 +82,16 @@
     let upload = await ask(entry, box.dataset.address, { method: "POST", headers, body });
     entry.token = upload.id;
     entry.address = `${box.dataset.address}/${upload.id}`;
+    // Read apart from the sending, so that an unreadable file is not taken for a lost connection.
+    const read = (start) => file.slice(start, start + CHUNK).arrayBuffer().then((bytes) => new Blob([bytes]));
+    let chunk = await read(upload.received);
     while (upload.received < file.size) {
       entry.bar.value = upload.received / file.size;
       entry.note.textContent = `${Math.floor(100 * entry.bar.value)}% of ${upload.size}`;
-      // Read first, so that an unreadable file is not taken for a lost connection.
-      const chunk = new Blob([await file.slice(upload.received, upload.received + CHUNK).arrayBuffer()]);
-      upload = await ask(entry, `${entry.address}?offset=${upload.received}`, { method: "PUT", body: chunk });
+      const next = upload.received + CHUNK;
+      const sending = ask(entry, `${entry.address}?offset=${upload.received}`, { method: "PUT", body: chunk });
+      [upload, chunk] = await Promise.all([sending, read(next)]);
+      if (upload.received !== next) chunk = await read(upload.received);
     }
     return upload.size;
   }

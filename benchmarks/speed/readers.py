@@ -14,7 +14,7 @@ from benchmarks.speed.formats import FORMATS, Format, Matrix
 from benchmarks.speed.importing import r_seconds
 from benchmarks.speed.processes import timed
 from benchmarks.speed.rows import Row, seconds
-from tests.web.browsing import chromium, drop, tab, visit
+from tests.web.browsing import chromium, drop, settle, tab, visit
 from tests.web.servers import Server
 
 SMALL, LARGE, QUICK = (27_000, 24), (485_577, 50), (2_000, 12)
@@ -43,6 +43,7 @@ def _browser(page: Page, server: Server, path: Path) -> float:
     page.wait_for_function("() => document.querySelector('#dataset-figures')")
     taken = time.perf_counter() - start
     page.wait_for_function("() => document.querySelector('#dataset-missing-share').textContent.includes('%')")
+    settle(page)
     page.goto("about:blank")
     for dataset in server.access().datasets():
         dataset.erase()

@@ -69,6 +69,7 @@ def serve(config: Config, *, browser: bool) -> None:
             sockets=[listener],
             threads=THREADS,
             connection_limit=400,
+            recv_bytes=1 << 20,  # at the default of 8 KB, an upload is slower than the network
             max_request_body_size=LARGEST_REQUEST,
             clear_untrusted_proxy_headers=False,  # the guard reads them, and only from a trusted proxy
             ident="cpgdash",

@@ -1,5 +1,6 @@
 """The funnel and the volcano that follow the filter's fields."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -23,6 +24,9 @@ OUTPUTS = {
     "comparisons": Output("new-run-comparison", "data"),
     "comparison": Output("new-run-comparison", "placeholder"),
 }
+# Requests take the server's threads in turn, and each thread's first use of a whole array's worth of memory doubles
+# the wait. These are reused, and a second is started only when two people ask at once.
+_VIEWERS = ThreadPoolExecutor(4, "view")
 
 
 def _caption(title: str, *lines: Any) -> Component:
@@ -52,7 +56,7 @@ def measuring(draft: Draft, share: float) -> dict[str, Any]:
 
 def viewed(preview: Preview, draft: Draft, comparison: str | None) -> View:
     slot = preview.comparisons.index(comparison) if comparison in preview.comparisons else 0
-    return preview.view(draft.settings.filter, comparison=slot, more_masks=draft.banned)
+    return _VIEWERS.submit(preview.view, draft.settings.filter, comparison=slot, more_masks=draft.banned).result()
 
 
 def drawn(preview: Preview, view: View, draft: Draft) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from tests.workspace.helpers import work_off
 
 SMALL = {"cpgs": 27_000, "samples": 24}
 LARGE = {"cpgs": 935_000, "samples": 1000}
-MEDIUM = {"cpgs": 485_577, "samples": 96}  # for the runs that would take hours on the large study
+MEDIUM = {"cpgs": 485_577, "samples": 96}  # for the runs that are too slow for the large study
 QUICK = {"cpgs": 20_000, "samples": 200}
 COMMAND = (sys.executable, "-m", "cpgdash")
 

@@ -58,14 +58,17 @@ def _order(result: Result) -> Component:
     ]
     manifest = note([NO_SEQUENCE, " ", link("Add a manifest", "/annotation", underline="always")])
     notes = html.Ul([html.Li(text) for text in sheet.notes if text != NO_SEQUENCE], className="results-notes")
-    preview = sheet.table[list(_PREVIEW)].rename(columns=_PREVIEW)
+    preview = sheet.table[list(_PREVIEW)].rename(columns=_PREVIEW).replace({"Gene": {";": ", "}}, regex=True)
     return card(
         frame_table(
             "order",
             preview,
             name="Order sheet preview",
             most_rows=10,
-            looks={"Gene": {"minWidth": 110, "flex": 140}, "Direction": {"minWidth": 200, "flex": 500, **WRAPPED}},
+            looks={
+                "Gene": {"minWidth": 160, "flex": 200, **WRAPPED},
+                "Direction": {"minWidth": 200, "flex": 500, **WRAPPED},
+            },
         ),
         manifest if NO_SEQUENCE in sheet.notes else None,
         fold("How to read the files", notes),

@@ -1,7 +1,6 @@
 """Adding a manifest and a Gene Ontology: made-up files, about as large as EPIC's manifest and the human release."""
 
 import gzip
-import sys
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.speed.processes import timed
+from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash import annotation
 from tests.annotation.files import gaf_line, term_id
@@ -80,7 +79,7 @@ def measure(quick: bool) -> Iterator[Row]:
         write_ontology(obo, gaf, terms)
         with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(manifest, manifest.name)
-        command = [sys.executable, "-c", "from cpgdash.cli import main; main()", "annotate", folder / "command"]
+        command = [*COMMAND, "annotate", folder / "command"]
         with Server(folder / "home", warm_up=True) as server:
             page = browser.new_page(base_url=server.url)
 

@@ -4,7 +4,6 @@ Python and the browser start from an imported dataset. The command line is a who
 """
 
 import json
-import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -16,20 +15,18 @@ from playwright.sync_api import Page, sync_playwright
 
 import cpgdash
 from benchmarks.speed.cases import CASES, HOLD_OUT, Case
-from benchmarks.speed.processes import timed
+from benchmarks.speed.finished import imported
+from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash.analysis import warm_up
 from cpgdash.simulation import Recipe, write_study
-from cpgdash.workspace import StoredDataset
 from tests.web.browsing import chromium
 from tests.web.servers import Server
-from tests.workspace.helpers import work_off
 
 SMALL = {"cpgs": 27_000, "samples": 24}
 LARGE = {"cpgs": 935_000, "samples": 1000}
 MEDIUM = {"cpgs": 485_577, "samples": 96}  # for the runs that are too slow for the large study
 QUICK = {"cpgs": 20_000, "samples": 200}
-COMMAND = (sys.executable, "-m", "cpgdash")
 
 
 def _typed(case: Case) -> dict[str, str]:
@@ -50,12 +47,6 @@ def _browser(page: Page, address: str, case: Case) -> float:
     return seconds(lambda: (launch.click(), page.wait_for_function("document.querySelector('#headline')")))
 
 
-def _imported(server: Server, recipe: dict[str, Any]) -> StoredDataset:
-    dataset = server.access().add_demo("simulated", recipe=recipe)
-    work_off(server.home)
-    return server.access().dataset(dataset.id)
-
-
 def _study(page: Page, recipe: dict[str, Any], cases: list[Case]) -> Iterator[Row]:
     """One interface at a time, so that each has the machine to itself."""
     shape = f"{recipe['cpgs']:,} x {recipe['samples']:,}"
@@ -66,7 +57,7 @@ def _study(page: Page, recipe: dict[str, Any], cases: list[Case]) -> Iterator[Ro
             yield Row(f"{case.name}, {shape}, command line", taken, None)
         matrix.unlink()
         server = Server(Path(name, "home"))
-        stored = _imported(server, recipe)
+        stored = imported(server, **recipe)
         dataset = stored.open()
         for case in cases:
             taken = seconds(lambda case=case: cpgdash.run(dataset, settings=case.settings))

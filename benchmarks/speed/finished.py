@@ -9,10 +9,17 @@ from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
-from cpgdash.workspace import StoredRun
+from cpgdash.workspace import StoredDataset, StoredRun
 from tests.web.browsing import chromium
 from tests.web.servers import Server
 from tests.workspace.helpers import finished_run, settled, work_off
+
+
+def imported(server: Server, **recipe: Any) -> StoredDataset:
+    """A simulated study, ready in the server's workspace."""
+    dataset = server.access().add_demo("simulated", recipe=recipe)
+    work_off(server.home)
+    return settled(dataset)
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,8 @@ class Shape:
         return f"{self.cpgs:,} x {self.samples:,}, {self.classes} classes, panel of {self.panel}"
 
     def run(self, server: Server) -> StoredRun:
-        recipe = {"cpgs": self.cpgs, "samples": self.samples, "classes": self.classes}
-        dataset = server.access().add_demo("simulated", recipe=recipe)
-        work_off(server.home)
-        return finished_run(settled(dataset), {"selection.max_cpgs": self.panel} | self.settings)
+        dataset = imported(server, cpgs=self.cpgs, samples=self.samples, classes=self.classes)
+        return finished_run(dataset, {"selection.max_cpgs": self.panel} | self.settings)
 
 
 _FEW_MODELS = {"models.compare": ["knn6", "random_forest"], "random_forest.trees": 100, "validation.folds": 2}

@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.speed.finished import imported
 from benchmarks.speed.rows import Row
 from tests.web.servers import Server, program
-from tests.workspace.helpers import work_off
 
 # Each way of keeping, with the values that its threshold is moved to.
 MOVES = {
@@ -49,9 +49,7 @@ def measure(quick: bool) -> list[Row]:
     cpgs, samples = (50_000, 60) if quick else (866_000, 200)
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         server = Server(Path(folder) / "home")
-        recipe = {"cpgs": cpgs, "samples": samples, "markers": cpgs // 100}
-        dataset = server.access().add_demo("simulated", recipe=recipe)
-        work_off(server.home)
+        dataset = imported(server, cpgs=cpgs, samples=samples, markers=cpgs // 100)
         chromium = program("chromium", "google-chrome", setting="CPGDASH_BROWSER")
         with (
             server,

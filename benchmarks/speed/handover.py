@@ -1,13 +1,12 @@
 """Every export of a small and a large result, through each way that offers it."""
 
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from playwright.sync_api import Page
 
 from benchmarks.speed.finished import SMALL, large, serving
-from benchmarks.speed.processes import timed
+from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash import intake
 from cpgdash.analysis import tables
@@ -47,7 +46,7 @@ def _in_python(run: StoredRun) -> Times:
 
 
 def _on_the_command_line(run: StoredRun) -> Times:
-    command = [sys.executable, "-c", "from cpgdash.cli import main; main()", "report", run.result().folder]
+    command = [*COMMAND, "report", run.result().folder]
     yield "Report and bundle with its SVGs", timed(*command, "--out", run.folder / "handed over")[0]
 
 

@@ -2,10 +2,13 @@
 
 import os
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
 import psutil
+
+COMMAND = (sys.executable, "-m", "cpgdash")
 
 
 def timed(*command: object, **variables: str) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """Every reader on a small and a large matrix: in Python beside a peer's plain read, as a command, and in Chromium."""
 
-import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +11,7 @@ from playwright.sync_api import Page, sync_playwright
 import cpgdash
 from benchmarks.speed.formats import FORMATS, Format, Matrix
 from benchmarks.speed.importing import r_seconds
-from benchmarks.speed.processes import timed
+from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row, seconds
 from tests.web.browsing import chromium, drop, settle, tab, visit
 from tests.web.servers import Server
@@ -57,7 +56,7 @@ def _rows(page: Page, server: Server, folder: Path, size: tuple[int, int]) -> It
         path.write_bytes(kind.write(matrix))
         work = f"Import of {name}, {len(matrix.probes):,} x {size[1]}"
         yield _python(work, path, kind, matrix.steps.shape)
-        yield Row(f"{work}, command line", timed(sys.executable, "-m", "cpgdash", "inspect", path)[0], None)
+        yield Row(f"{work}, command line", timed(*COMMAND, "inspect", path)[0], None)
         yield Row(f"{work}, browser", _browser(page, server, path), None)
         path.unlink()
 

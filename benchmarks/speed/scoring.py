@@ -1,6 +1,5 @@
 """Scoring new samples: from a file through each way that offers it, and a stored dataset with each classifier."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from playwright.sync_api import Page
 
 import cpgdash
 from benchmarks.speed.finished import SMALL, Shape, large, serving
-from benchmarks.speed.processes import timed
+from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row, seconds
 from cpgdash import panels
 from cpgdash.analysis.result import PANEL
@@ -30,7 +29,7 @@ def _a_file(page: Page, run: StoredRun, shape: Shape, folder: Path) -> Iterator[
     panel, what = run.result().folder / PANEL, f"Scoring a CSV, {shape}"
     taken = seconds(lambda: panels.score(cpgdash.load_panel(panel), cpgdash.read(matrix)), repeats=2)
     yield Row(f"{what}, Python", taken, None)
-    command = [sys.executable, "-c", "from cpgdash.cli import main; main()", "predict", panel, matrix]
+    command = [*COMMAND, "predict", panel, matrix]
     yield Row(f"{what}, command line", timed(*command)[0], None)
     visit(page, f"/score?run={run.id}")
     page.get_by_role("tab", name="Upload a matrix").click()

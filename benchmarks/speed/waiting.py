@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.speed.finished import imported
 from benchmarks.speed.rows import Row, seconds
 from cpgdash.analysis import warm_up
 from tests.web.browsing import chromium, drop
 from tests.web.servers import Server
-from tests.workspace.helpers import study_files, work_off
+from tests.workspace.helpers import study_files
 
 ROUNDS = 3
 CHOOSING_SECONDS = 4  # between the first page and the drop of a file
@@ -56,8 +57,7 @@ def _first_visit(page: Page, server: Server, matrix: Path, sheet: Path) -> dict[
 
 def _large_dataset(page: Page, folder: Path, cpgs: int, samples: int) -> Iterator[Row]:
     server = Server(folder / "large")
-    dataset = server.access().add_demo("simulated", recipe={"cpgs": cpgs, "samples": samples})
-    work_off(server.home)
+    dataset = imported(server, cpgs=cpgs, samples=samples)
     what, address = f"{cpgs:,} x {samples:,}, browser", dataset.path
     with server:
         page.goto(server.url)

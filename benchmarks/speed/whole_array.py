@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed.processes import timed
+from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row
 from cpgdash.analysis import warm_up
 from cpgdash.simulation import Recipe, write_study
@@ -18,7 +18,7 @@ def _files(folder: Path, cpgs: int, samples: int) -> tuple[Path, Path]:
 def _ours(matrix: Path, sheet: Path) -> tuple[float, float]:
     out = matrix.with_name("out")
     shutil.rmtree(out, ignore_errors=True)
-    return timed(sys.executable, "-m", "cpgdash", "run", matrix, "--samples", sheet, "--target", "group", "--out", out)
+    return timed(*COMMAND, "run", matrix, "--samples", sheet, "--target", "group", "--out", out)
 
 
 def measure(quick: bool) -> list[Row]:

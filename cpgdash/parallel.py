@@ -26,7 +26,10 @@ def _libraries() -> ThreadpoolController:
 
 
 def one_blas_thread() -> AbstractContextManager:
-    """Within it, sums round alike on any number of cores, and small products do not wait for other threads."""
+    """Sums then round alike on any number of cores, and small products do not wait for other threads.
+
+    It holds from the call on, until the end of a `with` block if there is one.
+    """
     return _libraries().limit(limits=1, user_api="blas")
 
 

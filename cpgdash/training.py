@@ -34,6 +34,11 @@ def unwatched(share: float, **live: Any) -> None:
     """The progress report of work that nobody follows."""
 
 
+def stretch(report: Callable[..., None], start: float, end: float) -> Callable[..., None]:
+    """The progress report of a step that takes the whole from `start` to `end`."""
+    return lambda share, **live: report(start + share * (end - start), **live)
+
+
 @dataclass(frozen=True)
 class Context:
     """How to work: the only source of randomness, the threads to use, and whom to tell."""

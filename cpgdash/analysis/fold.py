@@ -12,7 +12,7 @@ from cpgdash.models.base import Fitted
 from cpgdash.selection import SELECTORS
 from cpgdash.selection.base import Problem, Selection
 from cpgdash.settings import Settings
-from cpgdash.training import Context, Training
+from cpgdash.training import Context, Training, stretch
 
 CURVE_SIZES = 20
 
@@ -31,9 +31,7 @@ class Fold:
 
     def during(self, start: float, end: float) -> "Fold":
         """For a step that takes this stretch of the unit's progress."""
-        report = self.context.report
-        context = replace(self.context, report=lambda share, **live: report(start + share * (end - start), **live))
-        return replace(self, context=context)
+        return replace(self, context=replace(self.context, report=stretch(self.context.report, start, end)))
 
     def select(self, pinned: tuple[int, ...], annotation: Annotation, *, curve: bool) -> Selection:
         """With `curve`, a selector that can also gives its panels of other sizes."""

@@ -1,6 +1,7 @@
 """Adding a manifest or a newer Gene Ontology to a folder."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 
 from cpgdash.annotation.folder import put_in_use
@@ -11,7 +12,7 @@ from cpgdash.annotation.obo_gaf import read_gaf, read_obo
 from cpgdash.annotation.reading import Report
 from cpgdash.annotation.tables import write_table
 from cpgdash.errors import counted
-from cpgdash.training import unwatched
+from cpgdash.training import stretch, unwatched
 
 _ILLUMINA = "https://webdata.illumina.com/downloads/productfiles"
 DOWNLOADS = {
@@ -62,7 +63,7 @@ def add_ontology(folder: str | Path, obo: str | Path, gaf: str | Path, *, report
 
 
 def _part(report: Report, stage: str, start: float, end: float) -> Report:
-    return lambda share: report(start + share * (end - start), stage=stage)
+    return partial(stretch(report, start, end), stage=stage)
 
 
 def _identify(*paths: Path, extra: str = "") -> str:

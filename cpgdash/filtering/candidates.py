@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -18,7 +17,7 @@ from cpgdash.filtering.source import Source
 from cpgdash.filtering.statistics import Statistics
 from cpgdash.filtering.support import for_outcome
 from cpgdash.parallel import thread_map
-from cpgdash.training import unwatched
+from cpgdash.training import stretch, unwatched
 
 MEMORY = 1 << 30  # for the statistics of the sets that share a pass over the matrix
 MOST_SETS = 64  # in one pass; more would push a block's sums out of the processor's cache
@@ -54,7 +53,7 @@ def find_candidates(
     found: list[Candidates] = []
     while (start := len(found)) < len(trainings):
         batch = slice(start, start + size)
-        progress = partial(_report_batch, report, start / len(trainings), len(trainings[batch]) / len(trainings))
+        progress = stretch(report, start / len(trainings), min(1, batch.stop / len(trainings)))
         chosen = thread_map(
             choose,
             measure(
@@ -82,7 +81,3 @@ def refuse_empty(found: list[Candidates]) -> None:
         f"Each training set is filtered afresh, and {len(problems)} of {len(found)} came out empty. {worst}",
         setting=worst.setting,
     )
-
-
-def _report_batch(report: Callable[[float], None], before: float, extent: float, share: float) -> None:
-    report(before + extent * share)

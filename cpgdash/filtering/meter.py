@@ -68,8 +68,10 @@ class Meter:
         self.replicates = Replicates(sets) if wanted.scaled_cv else None
         self.bootstrap = None
         if self.test in BOOTSTRAP_TESTS:
-            groups = [[side[:, slot, sets.in_order] for side in sets.sides] for slot in slots]
-            sides = [[pairs.weights] for pairs in self.pairs] or groups
+            if self.pairs:
+                sides = [[pairs.weights] for pairs in self.pairs]
+            else:
+                sides = [[side[:, slot, sets.in_order] for side in sets.sides] for slot in slots]
             self.bootstrap = Bootstrap(sides, seeds, wanted.resamples, wanted.exact_up_to)
 
     # Constant CpGs, and the slots that a set leaves empty, divide by zero.

@@ -9,13 +9,12 @@ import threading
 import webbrowser
 from contextlib import closing
 
-import scipy.linalg  # noqa: F401  (its own BLAS has to be loaded to be limited)
 from dash import Dash
-from threadpoolctl import threadpool_limits
 from waitress import create_server
 
 from cpgdash.errors import InputError
 from cpgdash.jobs import Dispatcher
+from cpgdash.parallel import one_blas_thread
 from cpgdash.web.app import LARGEST_REQUEST, create_app
 from cpgdash.web.guard import refuse_open_server
 from cpgdash.web.warming import warm_up
@@ -29,7 +28,7 @@ def _open(config: Config) -> Workspace:
     home = Workspace(config)
     refuse_open_server(home)
     start_logging()
-    threadpool_limits(1, "blas")  # its threads spin while they wait for a core, and jobs keep the cores busy
+    one_blas_thread()  # for good: its threads spin while they wait for a core, and jobs keep the cores busy
     return home
 
 

@@ -98,7 +98,7 @@ def _sealed(dataset: StoredDataset) -> Component:
     ]
     return card(
         split and alert(split, tone="warning"),
-        dataset.seal_caveat and alert(dataset.seal_caveat, tone="warning"),
+        (caveat := dataset.seal_caveat) and alert(caveat, tone="warning"),
         facts(found),
         dmc.Group(undo, gap="xs") if dataset.editable and dataset.sealable else None,
         title=f"{counted(len(dataset.sealed), 'sample')} sealed",

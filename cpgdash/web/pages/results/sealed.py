@@ -73,7 +73,7 @@ def _hold_out(run: StoredRun) -> Component:
     outcome = sealed_trial(run)
     return card(
         *([trial_alert("Opened for this run", outcome)] if outcome else _offer(run)),
-        alert(run.dataset.seal_caveat, tone="warning") if run.dataset.seal_caveat else None,
+        alert(caveat, tone="warning") if (caveat := run.dataset.seal_caveat) else None,
         openings(run.dataset) if run.dataset.openings else None,
         title=_TITLE,
         description=f"{counted(len(run.sealed), 'sample')} that no run has used.",

@@ -47,6 +47,6 @@ def all_checks(run: StoredRun, result: Result) -> list[Check]:
     dataset = run.dataset
     tried = dataset.runs_tried(result.summary["target"])
     tuned = later.not_tuned(run.id, tried=tried, sealed=len(run.sealed), openings=dataset.openings)
-    if dataset.seal_caveat:
-        tuned = replace(tuned, verdict=f"{tuned.verdict} {dataset.seal_caveat}")
+    if caveat := dataset.seal_caveat:
+        tuned = replace(tuned, verdict=f"{tuned.verdict} {caveat}")
     return [*(Check(**check) for check in result.summary["checks"]), later.holds_elsewhere(visible_trials(run)), tuned]

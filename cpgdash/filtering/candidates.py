@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
+from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -11,7 +14,8 @@ from cpgdash.errors import InputError
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.settings import FilterSettings
-from cpgdash.filtering.statistics.block_statistics import Wanted
+from cpgdash.filtering.statistics.block_statistics import ALLOWING_FOR_ERROR, Wanted
+from cpgdash.filtering.statistics.contenders import Bar
 from cpgdash.filtering.statistics.measure import measure
 from cpgdash.filtering.statistics.measured import Statistics
 from cpgdash.filtering.support import for_outcome
@@ -21,6 +25,7 @@ from cpgdash.training import stretch, unwatched
 
 MEMORY = 1 << 30  # for the statistics of the sets that share a pass over the matrix
 MOST_SETS = 64  # in one pass; more would push a block's sums out of the processor's cache
+PILOT_PROBES = 8000
 THREADED_PROBES = 50_000  # with fewer, threads cost more than they save on the thresholds
 
 
@@ -47,29 +52,59 @@ def find_candidates(
         designs = [replace(each, covariates=terms) for each, terms in zip(designs, covariates, strict=True)]
     wanted = Wanted.by(settings, probes)
     seeds = seeds or [SeedSequence(0)] * len(trainings)
-    size = min(max(MEMORY // wanted.bytes_per_set(probes, design), 1), MOST_SETS)
+    masks, piloted = masks or {}, _piloted(settings, probes)
+    choosing_threads = threads if probes >= THREADED_PROBES else 1
 
-    def choose(statistics: Statistics) -> tuple[Candidates, float]:
-        choice = Choice(statistics, settings, masks or {})
-        return choice.candidates, choice.bootstrap_cut
+    def measured(batch: slice, **options: Any) -> list[Statistics]:
+        return measure(source, designs[batch], trainings[batch], wanted, seeds=seeds[batch], threads=threads, **options)
+
+    def choose(statistics: Statistics, bar: Bar | None) -> tuple[Candidates | None, float]:
+        choice = Choice(statistics, settings, masks)
+        return choice.candidates if bar is None or _clears(choice, bar, settings) else None, choice.bootstrap_cut
 
     found: list[Candidates] = []
     while (start := len(found)) < len(trainings):
-        batch = slice(start, start + size)
+        size = min(max(MEMORY // wanted.bytes_per_set(probes, design, sifted=piloted), 1), MOST_SETS)
+        batch, every = slice(start, start + size), probes // PILOT_PROBES
         progress = stretch(report, start / len(trainings), min(1, batch.stop / len(trainings)))
+        bars = _bars(measured(batch, report=unwatched, every=every), settings, masks, every) if piloted else []
         chosen = thread_map(
-            choose,
-            measure(
-                source, designs[batch], trainings[batch], wanted, seeds=seeds[batch], threads=threads, report=progress
-            ),
-            threads if probes >= THREADED_PROBES else 1,
+            lambda both: choose(*both), zip_longest(measured(batch, report=progress, bars=bars), bars), choosing_threads
         )
-        cut = max(cut for _, cut in chosen)
+        cut, settled = max(cut for _, cut in chosen), [candidates for candidates, _ in chosen if candidates]
         if np.float32(cut) > wanted.exact_up_to:  # the choice would rest on p-values that were cut short
             wanted = replace(wanted, exact_up_to=1.5 * cut)
+        elif len(settled) < len(chosen):
+            piloted = False
         else:
-            found += [candidates for candidates, _ in chosen]
+            found += settled
     return found
+
+
+def _piloted(settings: FilterSettings, probes: int) -> bool:
+    """Whether so few CpGs are kept that it pays to set a bar from a sample of them first."""
+    few = probes >= max(10 * PILOT_PROBES, 50 * settings.top)
+    return few and settings.keep == "top" and settings.test in ALLOWING_FOR_ERROR
+
+
+def _bars(pilots: list[Statistics], settings: FilterSettings, masks: Mapping[str, NDArray], every: int) -> list[Bar]:
+    """Each set's bar from its pilot, which measured `every` so many CpGs. No bars if one set has too few."""
+    expected = settings.top / every  # of the pilot's CpGs, among the top of the array
+    deeper = settings.model_copy(update={"top": ceil(expected + 5 * sqrt(expected) + 5)})
+    choices = [Choice(pilot, deeper, {label: mask[::every] for label, mask in masks.items()}) for pilot in pilots]
+    bars = [Bar(choice.moderation, _weakest(choice, deeper.top)) for choice in choices]
+    return bars if all(len(bar.merits) and bar.merits.all() for bar in bars) else []
+
+
+def _weakest(choice: Choice, top: int) -> NDArray:
+    """In each comparison, the least merit among the `top` CpGs; 0 if there are fewer."""
+    merits = (each.merit for each in choice.evidence)
+    return np.array([np.partition(merit, -top)[-top] if len(merit) >= top else 0 for merit in merits])
+
+
+def _clears(choice: Choice, bar: Bar, settings: FilterSettings) -> bool:
+    """Whether no CpG that failed the bar could be among the top of any comparison."""
+    return bool(choice.evidence) and bool((_weakest(choice, settings.top) > bar.ceiling(choice.moderation)).all())
 
 
 def refuse_empty(found: list[Candidates]) -> None:

@@ -17,6 +17,11 @@ class ScaledMatrix:
     correction: Correction | None = None
     assay: Assay | None = None  # whose error the ranking allows for
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether `values` are the stored betas, unchanged."""
+        return self.scale == "beta" and self.correction is None
+
     def values(self, rows: NDArray | slice, columns: NDArray) -> NDArray[np.float32]:
         """One CpG a row, corrected and on the scale. Missing values stay missing."""
         betas = np.asarray(self.betas)[rows].take(columns, axis=1)

@@ -5,7 +5,7 @@ import numpy as np
 from cpgdash.filtering import Design, FilterSettings, ScaledMatrix, find_candidates, refuse_empty
 from cpgdash.filtering.statistics.block_statistics import Wanted
 from cpgdash.filtering.statistics.measure import measure
-from cpgdash.filtering.thresholds.evidence import weigh
+from cpgdash.filtering.thresholds.evidence import moderation, weigh
 from cpgdash.filtering.thresholds.funnel import Emptied
 from cpgdash.outcomes.classes import Classes
 from cpgdash.training import unwatched
@@ -52,7 +52,12 @@ def measured(source, design, trainings, test, *, resamples=200):
 
 def p_values(statistics):
     """As (comparisons, CpGs that vary)."""
-    return np.array([each.p(np.arange(len(each.strength))) for each in weigh(statistics, statistics.varies)])
+    return np.array(
+        [
+            each.p(np.arange(len(each.strength)))
+            for each in weigh(statistics, statistics.varies, moderation(statistics, statistics.varies))
+        ]
+    )
 
 
 def candidates(betas, design, *, masks=None, **settings):

@@ -144,7 +144,7 @@ def test_cancelling_stops_the_pass():
     assert len(calls) == 1
 
 
-def test_the_default_filter_loads_no_compiler():
+def test_the_default_filter_loads_no_slow_library():
     script = """
 import sys, numpy as np
 from cpgdash.filtering import *
@@ -152,7 +152,7 @@ from cpgdash.outcomes.classes import Classes
 design = Design(np.arange(8), np.arange(8) % 2, Classes("y", ("a", "b")), np.arange(8))
 matrix = ScaledMatrix(np.random.default_rng(0).random((9, 8), "f4"), "m")
 find_candidates(matrix, design, [np.arange(8)], FilterSettings())
-print({"numba", "scipy.stats"} & set(sys.modules))
+print({"sklearn", "scipy.stats"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

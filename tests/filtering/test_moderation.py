@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cpgdash.filtering import Design, ScaledMatrix
-from cpgdash.filtering.thresholds.evidence import weigh
+from cpgdash.filtering.thresholds.evidence import moderation, weigh
 from cpgdash.outcomes.classes import Classes
 from tests.filtering.studies import everyone, measured
 
@@ -46,7 +46,7 @@ ONE_WITHOUT_NOISE = np.where(i == 2, j > 6, UNEQUAL)
 def test_agrees_with_limma(values, df, first_t, third_t, third_p):
     design = Design(np.arange(9), np.repeat([0, 1, 2], [4, 2, 3]), Classes("y", ("a", "b", "c")), np.arange(9))
     [found] = measured(ScaledMatrix(values.astype(np.float32), "beta"), design, [everyone(design)], "moderated_t")
-    first, _, third = weigh(found, found.varies)
+    first, _, third = weigh(found, found.varies, moderation(found, found.varies))
     rows = np.array([0, 1, 6, 19])
     assert first.df == pytest.approx(df, rel=1e-5)
     assert_allclose(first.strength[rows], first_t, rtol=1e-5)

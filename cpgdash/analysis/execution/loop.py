@@ -13,7 +13,7 @@ from cpgdash.filtering import refuse_empty
 from cpgdash.parallel import thread_count, thread_map
 
 # So many training sets share one pass over the matrix.
-FILTERED_TOGETHER = 40
+FILTERED_TOGETHER = 60
 
 
 class _Executor:

@@ -13,7 +13,7 @@ from cpgdash.filtering.settings import BOOTSTRAP_TESTS, PAIRED_TESTS, RANK_TESTS
 from cpgdash.filtering.statistics import parametric
 from cpgdash.filtering.statistics.block import Block
 from cpgdash.filtering.statistics.bootstrap import Bootstrap
-from cpgdash.filtering.statistics.parametric import Measures
+from cpgdash.filtering.statistics.measured import Measures
 from cpgdash.filtering.statistics.sample_groups import Pairs
 from cpgdash.filtering.statistics.scaled_cv import Replicates
 from cpgdash.filtering.statistics.training_sets import TrainingSets
@@ -49,10 +49,11 @@ class Wanted:
             settings.test, settings.resamples, settings.min_spread > 0, difference, settings.scaled_cv, likely_cut
         )
 
-    def bytes_per_set(self, probes: int, design: Design) -> int:
-        """About how much memory one training set takes."""
+    def bytes_per_set(self, probes: int, design: Design, *, sifted: bool = False) -> int:
+        """About how much memory one training set takes. A `sifted` one keeps the statistics of its contenders only."""
         resampled = self.test in BOOTSTRAP_TESTS
-        per_comparison = 1 + self.difference + resampled + (resampled or self.test in ("welch_t", "paired_t"))
+        own_df = resampled or self.test in ("welch_t", "paired_t")
+        per_comparison = (not sifted) + self.difference + resampled + own_df
         comparisons = len(design.classes) if len(design.classes) > 2 else 1
         arrays = 2 + (self.test in ALLOWING_FOR_ERROR) + self.spread + self.scaled_cv + comparisons * per_comparison
         return 4 * arrays * probes + resampled * comparisons * self.resamples * len(design.columns)
@@ -79,17 +80,19 @@ class BlockStatistics:
     @np.errstate(divide="ignore", invalid="ignore", over="ignore")
     def read(self, rows: slice) -> Measures:
         block = Block(self.source, rows, self.sets)
-        measures = {"varies": block.moments.total > 0}
-        if block.gaps is not None:
-            measures["missing"] = block.gaps.totals / self.sets.sizes
-            measures["telling_gaps"] = block.gaps.telling(self.sets)
+        measures = {} if self.test == "none" else self._tested(block)
+        if "varies" not in measures:
+            measures["varies"] = block.moments.total > 0
+        if gaps := block.gaps:
+            measures["missing"] = gaps.for_all_rows((gaps.totals / self.sets.sizes).astype(np.float32))
+            measures["telling_gaps"] = gaps.for_all_rows(gaps.telling(self.sets))
         if self.wanted.spread:
             measures["spread"] = block.beta_moments.sd
         if self.wanted.difference:
             measures["difference"] = self._difference(block)
         if self.replicates:
             measures["scaled_cv"] = self.replicates.scaled_cv(block)
-        return measures if self.test == "none" else measures | self._tested(block)
+        return measures
 
     def _tested(self, block: Block) -> Measures:
         if self.pairs:
@@ -100,11 +103,9 @@ class BlockStatistics:
 
             return rank_sum(block)
         measures = FROM_MOMENTS[self.test](block.moments)
-        if (assay := self.source.assay) and self.source.scale == "beta" and self.test in ALLOWING_FOR_ERROR:
-            error = assay.variance(block.beta_moments.mean.astype(np.float32))
-            if self.test == "correlation":
-                error = error * (self.sets.sizes - 2 + np.square(measures["statistic"][:, 0])) / block.moments.total
-            measures["assay_variance"] = error
+        mean = measures.pop("mean", None)
+        if mean is not None and self.source.assay and self.source.scale == "beta":
+            measures["assay_variance"] = self.source.assay.variance(mean)
         if self.bootstrap:
             p = [
                 self.bootstrap.p_values(slot, t, lambda index, drawn: block.filled(index, self.sets.in_order[drawn]))

@@ -11,8 +11,8 @@ from cpgdash.filtering.design import Comparison, Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.settings import PAIRED_TESTS
 from cpgdash.filtering.statistics.block_statistics import BlockStatistics, Wanted
-from cpgdash.filtering.statistics.measured import Statistics
-from cpgdash.filtering.statistics.parametric import Measures
+from cpgdash.filtering.statistics.contenders import Bar, Sieve
+from cpgdash.filtering.statistics.measured import Measures, Statistics
 from cpgdash.filtering.statistics.training_sets import TrainingSets
 from cpgdash.parallel import thread_map
 
@@ -28,29 +28,34 @@ def measure(
     seeds: Sequence[SeedSequence],
     threads: int,
     report: Callable[[float], None],
+    every: int = 1,
+    bars: Sequence[Bar] = (),
 ) -> list[Statistics]:
-    """Each training set under the labels of its own design."""
+    """Each training set under the labels of its own design.
+
+    Only `every` so many CpGs are measured. With `bars`, a set keeps the test statistics of its contenders alone.
+    """
     labelled = list(zip(designs, trainings, strict=True))
     sets = TrainingSets(designs, trainings, [_testable(design, training, wanted.test) for design, training in labelled])
     reader = BlockStatistics(source, sets, wanted, seeds)
-    n_probes = len(source.betas)
+    n_probes = -(-len(source.betas) // every)
     step = int(np.clip(BLOCK_VALUES // len(sets.design.columns), 256, 2048))
     step *= 4 if reader.bootstrap else 1  # its later stages have few rows left, and a product needs many
-    blocks = [slice(start, start + step) for start in range(0, n_probes, step)]
-    shape = len(trainings), n_probes
+    shape, starts = (len(trainings), n_probes), range(0, n_probes, step)
     whole: Measures = {"missing": np.zeros(shape, np.float32), "telling_gaps": np.zeros(shape, bool)}
-    done = count(1)
+    sieve, done = Sieve(bars) if bars else None, count(1)
 
-    def fill(rows: slice) -> None:
-        for name, part in reader.read(rows).items():
+    def fill(start: int) -> None:
+        measures = reader.read(slice(start * every, (start + step) * every, every))
+        for name, part in (sieve.sift(start, measures) if sieve else measures).items():
             if name not in whole:  # of two threads that get here at once, `setdefault` keeps one's array
                 whole.setdefault(name, np.empty((*part.shape[:-1], n_probes), bool if name == "varies" else np.float32))
             with np.errstate(over="ignore"):
-                whole[name][..., rows] = part
-        report(next(done) / len(blocks))
+                whole[name][..., start : start + step] = part
+        report(next(done) / len(starts))
 
     _keep_freed_memory()
-    thread_map(fill, blocks, min(threads, len(blocks)))
+    thread_map(fill, starts, min(threads, len(starts)))
     return [
         Statistics(
             test=wanted.test,
@@ -58,6 +63,7 @@ def measure(
             samples=len(training) - (0 if design.covariates is None else design.covariates.shape[1]),
             classes=int(np.count_nonzero(sets.counts[index])),
             **{name: array[index] for name, array in whole.items()},
+            **(sieve.kept(index) if sieve else {}),
         )
         for index, (design, training) in enumerate(labelled)
     ]

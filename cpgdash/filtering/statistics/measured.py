@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from numpy.typing import NDArray
 
+Measures = dict[str, NDArray]  # by field of `Statistics`, with the sets first and the rows last
+
 
 @dataclass(frozen=True)
 class Statistics:
@@ -17,10 +19,16 @@ class Statistics:
     telling_gaps: NDArray | None = None  # whether its missing values follow the outcome
     spread: NDArray | None = None  # the standard deviation of beta
     scaled_cv: NDArray | None = None
-    variance: NDArray | None = None  # within the classes, for the moderated t
-    assay_variance: NDArray | None = None  # in the unit of `variance`; for a correlation, over the residual variance
+    variance: NDArray | None = None  # what the outcome leaves unexplained, for the moderated t and a correlation
     # One row per comparison, and perhaps unused rows after them.
-    statistic: NDArray | None = None  # t, F or a normal deviate; for the moderated t, t times the standard deviation
+    statistic: NDArray | None = None  # t, F or a normal deviate; with a `variance`, t times the standard deviation
     df: NDArray | None = None  # where it differs between CpGs
     bootstrap_p: NDArray | None = None
     difference: NDArray | None = None  # in mean beta
+    assay_variance: NDArray | None = None  # per CpG, in the unit of `variance`
+    # If set, `statistic` and `assay_variance` cover these matrix rows only: see `contenders`.
+    contenders: NDArray | None = None
+
+    @property
+    def residual_df(self) -> int:
+        return self.samples - max(self.classes, 2)

@@ -4,15 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash.filtering.statistics.block import Moments, deviations
-
-Measures = dict[str, NDArray]  # by field of `Statistics`, with the sets first and the rows last
+from cpgdash.filtering.statistics.least_squares import fit_classes, fit_terms
+from cpgdash.filtering.statistics.measured import Measures
 
 
 def moderated_t(moments: Moments) -> Measures:
     """The t statistic's two halves. They are joined once the prior is known, which takes every CpG."""
     sets = moments.sets
     scale = 1 / np.sqrt(1 / (sets.cases @ sets.counts) + 1 / (sets.others @ sets.counts))
-    return {"statistic": moments.difference * scale, "variance": moments.within / _residual_df(moments)}
+    return fit_classes(moments, sets.differences * scale)
 
 
 def welch_t(moments: Moments) -> Measures:
@@ -40,20 +40,21 @@ def paired_t(differences: NDArray, weights: NDArray) -> Measures:
 
 
 def anova(moments: Moments) -> Measures:
-    residual_df = _residual_df(moments)
-    between = np.maximum(moments.total - moments.within, 0) / (moments.sets.sizes - residual_df - 1)
-    return {"statistic": (between / (moments.within / residual_df))[:, None]}
+    sets = moments.sets
+    counts = sets.counts.swapaxes(1, 2)
+    from_mean = (np.eye(counts.shape[2]) / np.maximum(counts, 1) - 1 / sets.sizes[:, None]) * np.sqrt(sets.counts)
+    measures = fit_classes(moments, from_mean)
+    between = np.square(measures["statistic"]).sum(axis=1) / (np.count_nonzero(sets.counts, axis=1) - 1)
+    return {"statistic": (between / measures["variance"])[:, None], "varies": measures["varies"]}
 
 
 def correlation(moments: Moments) -> Measures:
-    """Pearson's r, as its t statistic."""
+    """Pearson's r, as the two halves of its t statistic."""
+    assert moments.products is not None
     sizes = moments.sets.sizes
-    along = moments.products / np.sqrt(sizes)
-    return {"statistic": (along / np.sqrt(deviations(moments.total, along**2) / (sizes - 2)))[:, None]}
-
-
-def _residual_df(moments: Moments) -> NDArray:
-    return moments.sets.sizes - (moments.sets.counts > 0).sum(axis=1)
+    sums = np.stack([moments.sums[:, 0], moments.products], axis=1)
+    slope = np.array([[0, 1]]) / np.sqrt(sizes[:, None])
+    return fit_terms(sums, moments.total_squares, sizes.repeat(2, axis=1), slope, classes=1)
 
 
 def _t(statistic: NDArray, df: NDArray) -> Measures:

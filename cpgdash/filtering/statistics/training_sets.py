@@ -1,4 +1,4 @@
-"""Many training sets as weights on the samples, so that one product serves them all."""
+"""Many training sets as weights on the samples, so that one pass serves them all."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cpgdash.evaluation.association import orthonormal
 from cpgdash.filtering.design import Comparison, Design
+from cpgdash.filtering.statistics.cells import Cells
 
 
 class Adjustment(NamedTuple):
@@ -46,8 +47,9 @@ class TrainingSets:
         self.columns = design.columns[samples]
         self.codes = codes[:, samples]  # (sets, samples)
         self.weights = np.ascontiguousarray(draws[:, samples], np.float64)  # (sets, samples)
-        self._classes = [_span(self.weights * (self.codes == code)) for code in range(n_classes)]
-        self.counts = self.by_class(np.ones((1, len(samples))))  # (sets, classes, 1)
+        self._members = self.codes[:, None] == np.arange(n_classes)[:, None]  # (sets, classes, samples)
+        self.cells = Cells(self.weights, self.codes, n_classes)
+        self.counts = self._members @ self.weights[..., None]  # (sets, classes, 1)
         self.sizes = self.counts.sum(axis=1)  # (sets, 1)
         self.cases, self.others = _sides(comparisons, n_classes)  # (sets, slots, classes)
         self.scores = None if design.classes else _standard_scores(outcomes[:, samples], self.weights)
@@ -61,29 +63,19 @@ class TrainingSets:
             found = orthonormal((own - np.average(own, axis=0, weights=weights)) * roots)
             basis[: found.shape[1]] = found.T
         weighted, roots = bases * np.sqrt(self.weights)[:, None], np.sqrt(np.maximum(self.weights, 1))
-        members = self.codes[:, None] == np.arange(len(self._classes))[:, None]
         trend = None if self.scores is None else np.einsum("sn,stn->st", self.scores / roots, bases)
-        return Adjustment(weighted, members @ weighted.swapaxes(1, 2), trend)
+        return Adjustment(weighted, self._members @ weighted.swapaxes(1, 2), trend)
 
-    def by_class(self, values: NDArray) -> NDArray:
-        """The weighted sums of `values` (rows, samples), as (sets, classes, rows), in their precision."""
-        sums = np.empty((len(self.weights), len(self._classes), len(values)), values.dtype)
-        for code, (members, weights) in enumerate(self._classes):
-            np.matmul(weights.astype(values.dtype, copy=False), values[:, members].T, out=sums[:, code])
-        return sums
+    @cached_property
+    def differences(self) -> NDArray:
+        """What takes the classes' sums to each comparison's difference in means, as (sets, slots, classes)."""
+        return self.cases / (self.cases @ self.counts) - self.others / (self.others @ self.counts)
 
     @cached_property
     def sides(self) -> NDArray:
         """Each sample's weight among the cases and among the others, as (2, sets, slots, samples)."""
         sides = np.take_along_axis(np.stack([self.cases, self.others]), self.codes[None, :, None], axis=3)
         return sides * self.weights[:, None]
-
-
-def _span(weights: NDArray) -> tuple[slice, NDArray]:
-    """The samples from the first to the last with any weight: just one class, if all sets have the same labels."""
-    inside = np.flatnonzero(weights.any(axis=0))
-    members = slice(inside[0], inside[-1] + 1) if len(inside) else slice(0)
-    return members, weights[:, members].copy()
 
 
 def _sides(comparisons: list[list[Comparison]], n_classes: int) -> tuple[NDArray, NDArray]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from cpgdash.filtering.statistics.block import Block, Gaps
-from cpgdash.filtering.statistics.parametric import Measures
+from cpgdash.filtering.statistics.measured import Measures
 from cpgdash.filtering.statistics.ranks import count_around, count_wins
 
 EXACT_SIDE = 8
@@ -57,10 +57,10 @@ def signed_rank(differences: NDArray, weights: NDArray) -> Measures:
 def _imputed_counts(block: Block, gaps: Gaps, known_cases: NDArray, known_others: NDArray) -> tuple[NDArray, NDArray]:
     """Return what missing values add to U and to the tie term. Each set imputes them with its median, so they tie."""
     sets = block.sets
-    medians = gaps.medians.repeat(sets.cases.shape[1], axis=0)
+    medians = gaps.for_all_rows(gaps.medians).repeat(sets.cases.shape[1], axis=0)
     counts = count_around(block.values, medians, *sets.sides.reshape(2, len(medians), -1))
     case_balance, other_balance, off_median = counts.reshape(3, *known_cases.shape)
-    case_gaps, other_gaps = sets.cases @ gaps.counts, sets.others @ gaps.counts
+    case_gaps, other_gaps = (side @ gaps.for_all_rows(gaps.counts) for side in (sets.cases, sets.others))
     wins = case_gaps * (known_others - other_balance + other_gaps) + other_gaps * (known_cases + case_balance)
     before = known_cases + known_others - off_median
     after = before + case_gaps + other_gaps

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from cpgdash.filtering.settings import PAIRED_TESTS, TEST_NAMES, THRESHOLDS, FilterSettings
 from cpgdash.filtering.statistics.measured import Statistics
-from cpgdash.filtering.thresholds.evidence import Evidence, weigh
+from cpgdash.filtering.statistics.moderation import Moderation
+from cpgdash.filtering.thresholds.evidence import Evidence, moderation, weigh
 from cpgdash.filtering.thresholds.funnel import Emptied, Funnel
 from cpgdash.filtering.thresholds.keeping import interleaved, keep, least_threshold
 from cpgdash.filtering.thresholds.masks import LABELS
@@ -38,6 +39,7 @@ class Choice:
         self._funnel = Funnel(len(statistics.varies))
         self.tested = np.empty(0, np.intp)  # matrix rows
         self.evidence: list[Evidence] = []
+        self.moderation = Moderation(statistics.residual_df)
         self.kept: list[NDArray] = []  # each comparison's matrix rows
         self.bootstrap_cut = 0.0  # the largest bootstrap-corrected p that the outcome depends on
         try:
@@ -92,14 +94,15 @@ class Choice:
 
     def _compare(self, alive: NDArray) -> None:
         found, settings = self._statistics, self._settings
-        self.tested = np.flatnonzero(alive)
+        self.tested = np.flatnonzero(alive) if found.contenders is None else found.contenders[alive[found.contenders]]
         if settings.test == "none":
             self.kept = [self.tested] * max(len(found.comparisons), 1)
             return
         label = f"{TEST_NAMES[settings.test]}: {_cut(settings)}"
         if not found.comparisons:
             self._funnel.record(label, 0, "test", _too_few(settings.test))
-        self.evidence = weigh(found, alive)
+        self.moderation = moderation(found, alive)
+        self.evidence = weigh(found, alive, self.moderation)
         kept = keep(self.evidence, settings, ranked=self._ranked)
         self.kept = [self.tested[positions] for positions in kept]
         if found.bootstrap_p is not None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cpgdash.filtering.settings import RANK_TESTS
 from cpgdash.filtering.statistics.measured import Statistics
+from cpgdash.filtering.statistics.moderation import Moderation
 
 LADDER_ENDS = (1e-6, 1e12)
 RUNGS = 64
@@ -24,6 +25,11 @@ class Evidence:
     bootstrap_p: NDArray | None = None
     effect: NDArray | None = None  # orders CpGs of equal strength
     measurable: NDArray | None = None  # the strength that the assay's error would leave; it ranks, but gives no p
+
+    @property
+    def merit(self) -> NDArray:
+        """What the CpGs are ranked by, where their p-values do not decide."""
+        return self.strength if self.measurable is None else self.measurable
 
     def p(self, positions: NDArray) -> NDArray:
         return self._parametric_p(positions) if self.bootstrap_p is None else self.bootstrap_p[positions]
@@ -62,7 +68,7 @@ class Evidence:
         return self.bootstrap_p is None and not isinstance(self.df, np.ndarray)
 
     def ranked(self, positions: NDArray) -> NDArray:
-        keys = [-(self.strength if self.measurable is None else self.measurable)[positions]]
+        keys = [-self.merit[positions]]
         if self.effect is not None:
             keys.insert(0, -np.abs(self.effect[positions]))
         if not self._strength_decides:
@@ -97,22 +103,26 @@ class Evidence:
         return low * MARGIN, high / MARGIN
 
 
-def weigh(statistics: Statistics, tested: NDArray[np.bool_]) -> list[Evidence]:
-    """The evidence of each comparison, among the `tested` CpGs."""
-    assert statistics.statistic is not None
-    among = slice(None) if tested.all() else tested
-    ranks = statistics.test in RANK_TESTS
-    df = math.inf if ranks else statistics.samples - max(statistics.classes, 2)
-    sd = None
-    if statistics.variance is not None:
-        from cpgdash.filtering.statistics.moderation import moderated
+def moderation(statistics: Statistics, tested: NDArray[np.bool_]) -> Moderation:
+    """What the `tested` CpGs say of each other's variance. Only the moderated t heeds that."""
+    if statistics.test != "moderated_t" or statistics.variance is None:
+        return Moderation(math.inf if statistics.test in RANK_TESTS else statistics.residual_df)
+    return Moderation.of(statistics.variance[slice(None) if tested.all() else tested], statistics.residual_df)
 
-        variances, df = moderated(statistics.variance[among], df)
-        sd = np.sqrt(np.maximum(variances, 1e-30))
-    kept = None
-    if statistics.assay_variance is not None:
-        own = 1 if sd is None else np.square(sd)
-        kept = np.sqrt(own / (own + statistics.assay_variance[among]))
+
+def weigh(statistics: Statistics, tested: NDArray[np.bool_], moderated: Moderation) -> list[Evidence]:
+    """The evidence of each comparison, among the `tested` CpGs; of the contenders, if only they were kept."""
+    assert statistics.statistic is not None
+    contenders, ranks = statistics.contenders, statistics.test in RANK_TESTS
+    tested = tested if contenders is None else tested[contenders]
+    among = slice(None) if tested.all() else tested
+    sd = kept = None
+    if statistics.variance is not None:
+        own = statistics.variance[among if contenders is None else contenders[among]]
+        variances = np.maximum(moderated.posterior(own), 1e-30)
+        sd = np.sqrt(variances)
+        if statistics.assay_variance is not None:
+            kept = np.sqrt(variances / (variances + statistics.assay_variance[among]))
 
     def of(slot: int, rows: NDArray | None) -> NDArray | None:
         return None if rows is None else rows[slot][among]
@@ -125,11 +135,11 @@ def weigh(statistics: Statistics, tested: NDArray[np.bool_]) -> list[Evidence]:
         found.append(
             Evidence(
                 strength,
-                df if statistics.df is None else statistics.df[slot][among],
+                moderated.df if statistics.df is None else statistics.df[slot][among],
                 between_df=statistics.classes - 1 if statistics.test == "anova" else 0,
                 bootstrap_p=of(slot, statistics.bootstrap_p),
                 effect=of(slot, statistics.difference) if ranks else None,
-                measurable=None if kept is None else strength * np.where(np.isinf(strength), 1, kept),
+                measurable=None if kept is None else strength * kept,
             )
         )
     return found

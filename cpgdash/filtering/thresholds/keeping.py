@@ -51,7 +51,7 @@ def least_threshold(evidence: Sequence[Evidence], settings: FilterSettings) -> f
 
 
 def _shared_evenly(rankings: list[NDArray], total: int) -> list[NDArray]:
-    last_turn = interleaved(rankings)[1][:total][-1]
+    last_turn = interleaved(rankings)[1][:total].max(initial=-1)
     return [ranking[: (last_turn - place) // len(rankings) + 1] for place, ranking in enumerate(rankings)]
 
 

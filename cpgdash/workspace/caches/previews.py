@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
-from cpgdash import filtering
+from cpgdash import __version__, filtering
 from cpgdash.analysis import Draft
 from cpgdash.parallel import thread_count
 from cpgdash.workspace.background import Report
@@ -19,6 +19,7 @@ def _path(dataset: StoredDataset, draft: Draft) -> Path:
     known = vars(draft.study.design(draft.preview_samples)) | {"target": draft.study.target.to_json()}
     design = json.dumps([known, draft.preview_samples], default=lambda array: array.tolist())
     way = (
+        __version__,
         filtering.preview_key(draft.settings.filter),
         draft.settings.selection.scale,
         repr(draft.settings.selection.fitted_assay),

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 
 from cpgdash.annotation import Annotation
 from cpgdash.derived.column import DerivedColumn, as_cells
@@ -32,8 +31,13 @@ def _shares(betas: NDArray, reference: NDArray, fewest: float) -> NDArray[np.flo
     if known.sum() < fewest:
         return unknown
     design = np.vstack([reference[known], np.full(reference.shape[1], _SUM_WEIGHT)])
-    shares, residual = nnls(design, np.append(betas[known].astype(float), _SUM_WEIGHT))
-    return shares if residual / np.sqrt(known.sum()) <= _WORST_FIT else unknown
+    wanted, worst = np.append(betas[known].astype(float), _SUM_WEIGHT), _WORST_FIT * np.sqrt(known.sum())
+    if np.linalg.norm(design @ np.linalg.lstsq(design, wanted)[0] - wanted) > worst:  # even with negative shares
+        return unknown
+    from scipy.optimize import nnls  # slow to load, and needed for blood only
+
+    shares, residual = nnls(design, wanted)
+    return shares if residual <= worst else unknown
 
 
 def cell_shares(dataset: Dataset, annotation: Annotation) -> list[DerivedColumn]:

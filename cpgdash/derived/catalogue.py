@@ -73,11 +73,14 @@ def offered(dataset: Dataset, annotation: Annotation) -> list[DerivedColumn]:
     return [column for column in columns if column and sum(map(bool, column.cells)) >= fewest]
 
 
+def with_columns(samples: pd.DataFrame, columns: Iterable[DerivedColumn]) -> pd.DataFrame:
+    """The sample table with these columns after its own. A sheet's own column of the same name is kept."""
+    return samples.assign(**{new.name: pd.array(new.cells, dtype=str) for new in columns if new.name not in samples})
+
+
 def extended(dataset: Dataset, annotation: Annotation) -> pd.DataFrame:
-    """The sample table with the offered columns after its own. A sheet's own column of the same name is kept."""
-    samples = dataset.samples
-    added = {column.name: column.cells for column in offered(dataset, annotation) if column.name not in samples}
-    return samples.assign(**{name: pd.array(cells, dtype=str) for name, cells in added.items()})
+    """The sample table with the offered columns."""
+    return with_columns(dataset.samples, offered(dataset, annotation))
 
 
 def for_columns(dataset: Dataset, annotation: Annotation, names: Iterable[str]) -> pd.DataFrame:

@@ -78,8 +78,13 @@ def identify(original: pd.Index, file: str) -> Probes:
 
 
 def _surely_distinct(names: pd.Index) -> bool:
-    """A quick test that all ids differ. It sorts numbers made from their first 16 bytes, which beats hashing."""
-    padded = pc.ascii_rpad(pa.chunked_array(pa.array(names.array)).combine_chunks(), 16).cast(pa.large_binary())
-    words = np.frombuffer(pc.binary_slice(padded, 0, 16).buffers()[2], np.uint64, 2 * len(names))
-    keys = np.sort(words[::2] * np.uint64(0x9E3779B97F4A7C15) + words[1::2])
+    """A quick test that all ids differ. It sorts numbers made of their first and last 8 bytes, which beats hashing."""
+    cells = pa.chunked_array(pa.array(names.array, pa.large_string())).combine_chunks()
+    offsets = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset : cells.offset + len(cells) + 1]
+    text = np.append(np.frombuffer(cells.buffers()[2], np.uint8), np.zeros(8, np.uint8))
+    words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))  # one starts at every byte
+    starts, beyond = offsets[:-1], (8 * (8 - np.diff(offsets)).clip(0)).astype(np.uint64)
+    keys = (words[starts] << beyond) * np.uint64(0x9E3779B97F4A7C15)
+    keys += words[np.maximum(offsets[1:] - 8, starts)] << beyond
+    keys.sort()
     return bool((keys[1:] != keys[:-1]).all())

@@ -81,10 +81,11 @@ def _tried(plan: Plan, units: Sequence[Unit], more: Covariates) -> OutOfFold:
 def _contenders(plan: Plan) -> dict[str, Covariates]:
     """The columns that could be known beforehand, and that a model can learn from; a family counts as one."""
     asked, validation = plan.settings.study, plan.settings.validation
-    samples = derived.extended(plan.dataset, plan.annotation).loc[plan.study.ids]
+    offered = derived.offered(plan.dataset, plan.annotation)
+    samples = derived.with_columns(plan.dataset.samples, offered).loc[plan.study.ids]
     taken = {*outcome_columns(samples, asked), *asked.covariates, *asked.not_known_beforehand, asked.subject}
     taken |= {plan.study.relatives.column, validation.hold_out_column, *validation.fold_columns}
-    family_of = {column.name: column.family for column in derived.offered(plan.dataset, plan.annotation)}
+    family_of = {column.name: column.family for column in offered}
     found: dict[str, dict[str, NDArray]] = {}
     for name, cells in samples.items():
         with suppress(InputError):

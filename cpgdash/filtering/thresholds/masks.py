@@ -28,7 +28,7 @@ LABELS = {
 
 def probe_mask(name: str, probes: "pd.Index", annotation: "Annotation | None") -> FoundMask:
     if name == "non_cg":
-        is_cg = np.asarray(probes.str.match(r"cg\d"), bool)
+        is_cg = np.asarray((probes >= "cg0") & (probes < "cg:"))  # "cg" and a digit; ":" follows "9"
         return (~is_cg if 0.5 < is_cg.mean() < 1 else None), ""
     if annotation is None:
         return None, f"The mask '{LABELS[name]}' was left out: there is no annotation."

@@ -4,6 +4,7 @@
 """
 
 from cpgdash.filtering.candidates import find_candidates, refuse_empty
+from cpgdash.filtering.contenders import worth_a_pilot
 from cpgdash.filtering.correction import Correction, fit_correction
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.preview import Preview, Thresholded, measure_preview, preview_key
@@ -32,4 +33,5 @@ __all__ = [
     "probe_masks",
     "refuse_empty",
     "unavailable",
+    "worth_a_pilot",
 ]

@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
-from math import ceil, sqrt
-from typing import Any
 
 import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError
+from cpgdash.filtering.contenders import Sieve, worth_a_pilot
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.settings import FilterSettings
-from cpgdash.filtering.statistics.block_statistics import ALLOWING_FOR_ERROR, Wanted
-from cpgdash.filtering.statistics.contenders import Bar
-from cpgdash.filtering.statistics.measure import measure
+from cpgdash.filtering.statistics.block_statistics import Wanted
+from cpgdash.filtering.statistics.measure import Measurer
 from cpgdash.filtering.statistics.measured import Statistics
 from cpgdash.filtering.support import for_outcome
 from cpgdash.filtering.thresholds.choose import Candidates, Choice
@@ -25,7 +22,7 @@ from cpgdash.training import stretch, unwatched
 
 MEMORY = 1 << 30  # for the statistics of the sets that share a pass over the matrix
 MOST_SETS = 64  # in one pass; more would push a block's sums out of the processor's cache
-PILOT_PROBES = 8000
+MOST_SIFTED = 256  # where only the contenders' statistics are kept
 THREADED_PROBES = 50_000  # with fewer, threads cost more than they save on the thresholds
 
 
@@ -52,59 +49,33 @@ def find_candidates(
         designs = [replace(each, covariates=terms) for each, terms in zip(designs, covariates, strict=True)]
     wanted = Wanted.by(settings, probes)
     seeds = seeds or [SeedSequence(0)] * len(trainings)
-    masks, piloted = masks or {}, _piloted(settings, probes)
-    choosing_threads = threads if probes >= THREADED_PROBES else 1
+    masks, found = masks or {}, dict[int, Candidates]()
 
-    def measured(batch: slice, **options: Any) -> list[Statistics]:
-        return measure(source, designs[batch], trainings[batch], wanted, seeds=seeds[batch], threads=threads, **options)
+    def measurer(batch: list[int]) -> Measurer:
+        own_designs, own_seeds = [designs[index] for index in batch], [seeds[index] for index in batch]
+        return Measurer(source, own_designs, [trainings[index] for index in batch], wanted, own_seeds)
 
-    def choose(statistics: Statistics, bar: Bar | None) -> tuple[Candidates | None, float]:
+    def progress(batch: list[int]) -> Callable[[float], None]:
+        return stretch(report, len(found) / len(trainings), (len(found) + len(batch)) / len(trainings))
+
+    def choose(statistics: Statistics) -> tuple[Candidates, float]:
         choice = Choice(statistics, settings, masks)
-        return choice.candidates if bar is None or _clears(choice, bar, settings) else None, choice.bootstrap_cut
+        return choice.candidates, choice.bootstrap_cut
 
-    found: list[Candidates] = []
-    while (start := len(found)) < len(trainings):
-        size = min(max(MEMORY // wanted.bytes_per_set(probes, design, sifted=piloted), 1), MOST_SETS)
-        batch, every = slice(start, start + size), probes // PILOT_PROBES
-        progress = stretch(report, start / len(trainings), min(1, batch.stop / len(trainings)))
-        bars = _bars(measured(batch, report=unwatched, every=every), settings, masks, every) if piloted else []
-        chosen = thread_map(
-            lambda both: choose(*both), zip_longest(measured(batch, report=progress, bars=bars), bars), choosing_threads
-        )
-        cut, settled = max(cut for _, cut in chosen), [candidates for candidates, _ in chosen if candidates]
+    for start in range(0, len(trainings) if worth_a_pilot(settings, probes) else 0, MOST_SIFTED):
+        batch = list(range(start, min(start + MOST_SIFTED, len(trainings))))
+        sifted = Sieve(measurer(batch), settings, masks).candidates(threads, progress(batch))
+        found |= {index: candidates for index, candidates in zip(batch, sifted, strict=True) if candidates}
+    size = min(max(MEMORY // wanted.bytes_per_set(probes, design), 1), MOST_SETS)
+    while batch := [index for index in range(len(trainings)) if index not in found][:size]:
+        choosing = threads if probes >= THREADED_PROBES else 1
+        chosen = thread_map(choose, measurer(batch).whole(threads, progress(batch)), choosing)
+        cut = max(cut for _, cut in chosen)
         if np.float32(cut) > wanted.exact_up_to:  # the choice would rest on p-values that were cut short
             wanted = replace(wanted, exact_up_to=1.5 * cut)
-        elif len(settled) < len(chosen):
-            piloted = False
         else:
-            found += settled
-    return found
-
-
-def _piloted(settings: FilterSettings, probes: int) -> bool:
-    """Whether so few CpGs are kept that it pays to set a bar from a sample of them first."""
-    few = probes >= max(10 * PILOT_PROBES, 50 * settings.top)
-    return few and settings.keep == "top" and settings.test in ALLOWING_FOR_ERROR
-
-
-def _bars(pilots: list[Statistics], settings: FilterSettings, masks: Mapping[str, NDArray], every: int) -> list[Bar]:
-    """Each set's bar from its pilot, which measured `every` so many CpGs. No bars if one set has too few."""
-    expected = settings.top / every  # of the pilot's CpGs, among the top of the array
-    deeper = settings.model_copy(update={"top": ceil(expected + 5 * sqrt(expected) + 5)})
-    choices = [Choice(pilot, deeper, {label: mask[::every] for label, mask in masks.items()}) for pilot in pilots]
-    bars = [Bar(choice.moderation, _weakest(choice, deeper.top)) for choice in choices]
-    return bars if all(len(bar.merits) and bar.merits.all() for bar in bars) else []
-
-
-def _weakest(choice: Choice, top: int) -> NDArray:
-    """In each comparison, the least merit among the `top` CpGs; 0 if there are fewer."""
-    merits = (each.merit for each in choice.evidence)
-    return np.array([np.partition(merit, -top)[-top] if len(merit) >= top else 0 for merit in merits])
-
-
-def _clears(choice: Choice, bar: Bar, settings: FilterSettings) -> bool:
-    """Whether no CpG that failed the bar could be among the top of any comparison."""
-    return bool(choice.evidence) and bool((_weakest(choice, settings.top) > bar.ceiling(choice.moderation)).all())
+            found |= {index: candidates for index, (candidates, _) in zip(batch, chosen, strict=True)}
+    return [found[index] for index in range(len(trainings))]
 
 
 def refuse_empty(found: list[Candidates]) -> None:

@@ -14,7 +14,7 @@ from cpgdash.filtering.design import Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.settings import BOOTSTRAP_TESTS, FilterSettings
 from cpgdash.filtering.statistics.block_statistics import Wanted
-from cpgdash.filtering.statistics.measure import measure
+from cpgdash.filtering.statistics.measure import Measurer
 from cpgdash.filtering.statistics.measured import Statistics
 from cpgdash.filtering.support import for_outcome
 from cpgdash.filtering.thresholds.choose import Candidates, Choice
@@ -90,7 +90,5 @@ def measure_preview(
     wanted = Wanted(
         for_outcome(settings, design).test, settings.resamples, spread=True, difference=True, scaled_cv=True
     )
-    [statistics] = measure(
-        source, [design], [training], wanted, seeds=[SeedSequence(seed)], threads=threads, report=report
-    )
+    [statistics] = Measurer(source, [design], [training], wanted, [SeedSequence(seed)]).whole(threads, report)
     return Preview(statistics, {name: probe_mask(name, probes, annotation) for name in LABELS})

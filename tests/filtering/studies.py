@@ -4,7 +4,7 @@ import numpy as np
 
 from cpgdash.filtering import Design, FilterSettings, ScaledMatrix, find_candidates, refuse_empty
 from cpgdash.filtering.statistics.block_statistics import Wanted
-from cpgdash.filtering.statistics.measure import measure
+from cpgdash.filtering.statistics.measure import Measurer
 from cpgdash.filtering.thresholds.evidence import moderation, weigh
 from cpgdash.filtering.thresholds.funnel import Emptied
 from cpgdash.outcomes.classes import Classes
@@ -47,7 +47,7 @@ def filled(source, design, training):
 def measured(source, design, trainings, test, *, resamples=200):
     wanted = Wanted(test, resamples, spread=True, difference=True, scaled_cv=True)
     seeds = [np.random.SeedSequence(5)] * len(trainings)
-    return measure(source, [design] * len(trainings), trainings, wanted, seeds=seeds, threads=1, report=unwatched)
+    return Measurer(source, [design] * len(trainings), trainings, wanted, seeds).whole(1, unwatched)
 
 
 def p_values(statistics):

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from cpgdash.assay import Assay
-from cpgdash.filtering import FilterSettings, ScaledMatrix, candidates, find_candidates
-from cpgdash.filtering.statistics.contenders import Bar
+from cpgdash.filtering import FilterSettings, ScaledMatrix, contenders, find_candidates
+from cpgdash.filtering.contenders import Bar
 from cpgdash.filtering.statistics.moderation import Moderation
 from cpgdash.outcomes.continuous import Continuous
 from tests.filtering.studies import awkward, some_trainings
@@ -17,20 +17,18 @@ CPGS, PILOT = 12_000, 1000
 
 
 def both_ways(monkeypatch, source, design, **options):
-    """Check that they agree, and return how many CpGs had their statistics kept in the last pass."""
+    """Check that they agree, and return for how many sets the contenders settled it."""
     trainings, settings = some_trainings(design), FilterSettings(top=100, **options.pop("settings", {}))
     whole = find_candidates(source, design, trainings, settings, **options)
-    passes, measure = [], candidates.measure
-    monkeypatch.setattr(candidates, "PILOT_PROBES", PILOT)
-    monkeypatch.setattr(
-        candidates, "measure", lambda *args, **named: passes.append(measure(*args, **named)) or passes[-1]
-    )
-    for one, other in zip(
-        whole, find_candidates(source, design, trainings, settings, threads=2, **options), strict=True
-    ):
+    sifted, sift = [], contenders.Sieve.candidates
+    monkeypatch.setattr(contenders, "PILOT_PROBES", PILOT)
+    monkeypatch.setattr(contenders.Sieve, "candidates", lambda *given: sifted.extend(sift(*given)) or sifted)
+    piloted = find_candidates(source, design, trainings, settings, threads=2, **options)
+    for one, other in zip(whole, piloted, strict=True):
         assert_array_equal(one.rows, other.rows)
         assert one.funnel == other.funnel
-    return max(statistics.statistic.shape[-1] for statistics in passes[-1])
+    assert len(sifted) == len(trainings)
+    return sum(map(bool, sifted))
 
 
 @pytest.mark.parametrize("kind", ["two classes", "four classes", "number", "covariates", "m-values", "difference"])
@@ -44,20 +42,20 @@ def test_the_candidates_are_those_of_a_full_ranking(monkeypatch, kind):
         design = replace(design, covariates=rng.normal(size=(24, 2)))
     source = ScaledMatrix(betas, "m") if kind == "m-values" else ScaledMatrix(betas, "beta", assay=Assay(30))
     settings = {"min_difference": 0.2, "min_spread": 0.05} if kind == "difference" else {}
-    kept = both_ways(monkeypatch, source, design, masks={"Masked": rng.random(CPGS) < 0.3}, settings=settings)
-    assert kept < CPGS / 4
+    settled = both_ways(monkeypatch, source, design, masks={"Masked": rng.random(CPGS) < 0.3}, settings=settings)
+    assert settled == 3
 
 
 def test_a_pilot_that_meets_only_strong_cpgs_is_found_out(monkeypatch):
     betas, design = awkward(cpgs=CPGS, subjects=12, classes=2, missing=0)
     betas[np.ix_(np.arange(0, CPGS, CPGS // PILOT), design.columns[design.outcome == 1])] += 0.15
-    assert both_ways(monkeypatch, ScaledMatrix(betas, "beta"), design) == CPGS
+    assert both_ways(monkeypatch, ScaledMatrix(betas, "beta"), design) == 0
 
 
 def test_a_pilot_that_is_all_masked_sets_no_bar(monkeypatch):
     betas, design = awkward(cpgs=CPGS, subjects=12, classes=2)
     masks = {"Masked": np.arange(CPGS) % (CPGS // PILOT) == 0}
-    assert both_ways(monkeypatch, ScaledMatrix(betas, "beta"), design, masks=masks) == CPGS
+    assert both_ways(monkeypatch, ScaledMatrix(betas, "beta"), design, masks=masks) == 0
 
 
 def test_no_cpg_under_the_bar_passes_its_ceiling():

@@ -26,12 +26,21 @@ class Round:
     candidates: Sequence[Candidates] = ()
 
 
-def _folds(draft: Draft, study: Study, kept: NDArray, rng: np.random.Generator) -> list[Unit]:
-    """The hold-out or the first given folds, as they are; else folds dealt afresh for these labels."""
+def _given(draft: Draft) -> list[Unit]:
+    """The hold-out or the first ready-made folds, if the run has them."""
     validation = draft.settings.validation
-    if not validation.fold_columns and validation.scheme != "hold_out":
-        return cross_validation(study, fold_count(study, validation.folds), 1, rng)
-    given = [unit for unit in draft.units if unit.validates and unit.repeat == 1]
+    fixed = validation.fold_columns or validation.scheme == "hold_out"
+    return [unit for unit in draft.units if fixed and unit.validates and unit.repeat == 1]
+
+
+def folds_per_round(draft: Draft) -> int:
+    return len(_given(draft)) or draft.settings.validation.folds
+
+
+def _folds(draft: Draft, study: Study, kept: NDArray, rng: np.random.Generator) -> list[Unit]:
+    """The given folds, as they are; else folds dealt afresh for these labels."""
+    if not (given := _given(draft)):
+        return cross_validation(study, fold_count(study, draft.settings.validation.folds), 1, rng)
     return [replace(unit, test=tuple(np.flatnonzero(np.isin(kept, unit.test)).tolist())) for unit in given]
 
 

@@ -49,11 +49,11 @@ class Wanted:
             settings.test, settings.resamples, settings.min_spread > 0, difference, settings.scaled_cv, likely_cut
         )
 
-    def bytes_per_set(self, probes: int, design: Design, *, sifted: bool = False) -> int:
-        """About how much memory one training set takes. A `sifted` one keeps the statistics of its contenders only."""
+    def bytes_per_set(self, probes: int, design: Design) -> int:
+        """About how much memory one training set takes."""
         resampled = self.test in BOOTSTRAP_TESTS
         own_df = resampled or self.test in ("welch_t", "paired_t")
-        per_comparison = (not sifted) + self.difference + resampled + own_df
+        per_comparison = 1 + self.difference + resampled + own_df
         comparisons = len(design.classes) if len(design.classes) > 2 else 1
         arrays = 2 + (self.test in ALLOWING_FOR_ERROR) + self.spread + self.scaled_cv + comparisons * per_comparison
         return 4 * arrays * probes + resampled * comparisons * self.resamples * len(design.columns)

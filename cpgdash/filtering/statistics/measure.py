@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -11,62 +12,74 @@ from cpgdash.filtering.design import Comparison, Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.settings import PAIRED_TESTS
 from cpgdash.filtering.statistics.block_statistics import BlockStatistics, Wanted
-from cpgdash.filtering.statistics.contenders import Bar, Sieve
 from cpgdash.filtering.statistics.measured import Measures, Statistics
 from cpgdash.filtering.statistics.training_sets import TrainingSets
 from cpgdash.parallel import thread_map
 
 BLOCK_VALUES = 1 << 18
+Kept = TypeVar("Kept")
 
 
-def measure(
-    source: ScaledMatrix,
-    designs: Sequence[Design],
-    trainings: Sequence[NDArray],
-    wanted: Wanted,
-    *,
-    seeds: Sequence[SeedSequence],
-    threads: int,
-    report: Callable[[float], None],
-    every: int = 1,
-    bars: Sequence[Bar] = (),
-) -> list[Statistics]:
-    """Each training set under the labels of its own design.
+class Measurer:
+    """Measures each training set under the labels of its own design."""
 
-    Only `every` so many CpGs are measured. With `bars`, a set keeps the test statistics of its contenders alone.
-    """
-    labelled = list(zip(designs, trainings, strict=True))
-    sets = TrainingSets(designs, trainings, [_testable(design, training, wanted.test) for design, training in labelled])
-    reader = BlockStatistics(source, sets, wanted, seeds)
-    n_probes = -(-len(source.betas) // every)
-    step = int(np.clip(BLOCK_VALUES // len(sets.design.columns), 256, 2048))
-    step *= 4 if reader.bootstrap else 1  # its later stages have few rows left, and a product needs many
-    shape, starts = (len(trainings), n_probes), range(0, n_probes, step)
-    whole: Measures = {"missing": np.zeros(shape, np.float32), "telling_gaps": np.zeros(shape, bool)}
-    sieve, done = Sieve(bars) if bars else None, count(1)
+    def __init__(
+        self,
+        source: ScaledMatrix,
+        designs: Sequence[Design],
+        trainings: Sequence[NDArray],
+        wanted: Wanted,
+        seeds: Sequence[SeedSequence],
+    ) -> None:
+        testable = [_testable(*labelled, wanted.test) for labelled in zip(designs, trainings, strict=True)]
+        self._sets, self._test = TrainingSets(designs, trainings, testable), wanted.test
+        self._reader = BlockStatistics(source, self._sets, wanted, seeds)
+        self.probes, self.slots = len(source.betas), self._sets.cases.shape[1]
 
-    def fill(start: int) -> None:
-        measures = reader.read(slice(start * every, (start + step) * every, every))
-        for name, part in (sieve.sift(start, measures) if sieve else measures).items():
-            if name not in whole:  # of two threads that get here at once, `setdefault` keeps one's array
-                whole.setdefault(name, np.empty((*part.shape[:-1], n_probes), bool if name == "varies" else np.float32))
-            with np.errstate(over="ignore"):
-                whole[name][..., start : start + step] = part
-        report(next(done) / len(starts))
+    def blocks(
+        self, take: Callable[[slice, Measures], Kept], threads: int, report: Callable[[float], None], *, every: int = 1
+    ) -> list[Kept]:
+        """What `take` makes of the measures of each block of rows. Only `every` so many CpGs are measured."""
+        sets = self._sets
+        step = int(np.clip(BLOCK_VALUES // max(len(sets.design.columns), len(sets.weights)), 256, 2048))
+        step *= every * (4 if self._reader.bootstrap else 1)  # its later stages have few rows, and a product needs many
+        blocks, done = [slice(start, start + step, every) for start in range(0, self.probes, step)], count(1)
 
-    _keep_freed_memory()
-    thread_map(fill, starts, min(threads, len(starts)))
-    return [
-        Statistics(
-            test=wanted.test,
-            comparisons=_names(design, training, sets.comparisons[index], wanted.test),
+        def taken(rows: slice) -> Kept:
+            kept = take(rows, self._reader.read(rows))
+            report(next(done) / len(blocks))
+            return kept
+
+        _keep_freed_memory()
+        return thread_map(taken, blocks, min(threads, len(blocks)))
+
+    def whole(self, threads: int, report: Callable[[float], None], *, every: int = 1) -> list[Statistics]:
+        """Each set's statistics of all CpGs, or of `every` so many."""
+        sets, probes = len(self._sets.weights), -(-self.probes // every)
+        whole = {"missing": np.zeros((sets, probes), np.float32), "telling_gaps": np.zeros((sets, probes), bool)}
+
+        def fill(rows: slice, measures: Measures) -> None:
+            for name, part in measures.items():
+                if name not in whole:  # of two threads that get here at once, `setdefault` keeps one's array
+                    whole.setdefault(
+                        name, np.empty((*part.shape[:-1], probes), bool if name == "varies" else np.float32)
+                    )
+                with np.errstate(over="ignore"):
+                    whole[name][..., rows.start // every : rows.stop // every] = part
+
+        self.blocks(fill, threads, report, every=every)
+        return [self.statistics(index, {name: part[index] for name, part in whole.items()}) for index in range(sets)]
+
+    def statistics(self, index: int, measures: Measures) -> Statistics:
+        """One set's own `measures`, with what is known of the set."""
+        design, training = self._sets.designs[index], self._sets.trainings[index]
+        return Statistics(
+            test=self._test,
+            comparisons=_names(design, training, self._sets.comparisons[index], self._test),
             samples=len(training) - (0 if design.covariates is None else design.covariates.shape[1]),
-            classes=int(np.count_nonzero(sets.counts[index])),
-            **{name: array[index] for name, array in whole.items()},
-            **(sieve.kept(index) if sieve else {}),
+            classes=int(np.count_nonzero(self._sets.counts[index])),
+            **measures,
         )
-        for index, (design, training) in enumerate(labelled)
-    ]
 
 
 def _keep_freed_memory() -> None:

@@ -14,8 +14,8 @@ class Statistics:
     samples: int  # less one for each term of the covariates
     classes: int
     # One value per CpG.
-    missing: NDArray  # a share
     varies: NDArray
+    missing: NDArray | None = None  # a share
     telling_gaps: NDArray | None = None  # whether its missing values follow the outcome
     spread: NDArray | None = None  # the standard deviation of beta
     scaled_cv: NDArray | None = None
@@ -26,8 +26,6 @@ class Statistics:
     bootstrap_p: NDArray | None = None
     difference: NDArray | None = None  # in mean beta
     assay_variance: NDArray | None = None  # per CpG, in the unit of `variance`
-    # If set, `statistic` and `assay_variance` cover these matrix rows only: see `contenders`.
-    contenders: NDArray | None = None
 
     @property
     def residual_df(self) -> int:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, zeta
 
+from cpgdash._compiled.kernels import kernel
+
 _FLOOR = 1e-5  # of the median variance
-_CHUNK = 1 << 15  # variances whose logs stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -18,40 +19,56 @@ class Moderation:
     df: float  # of the posterior variances
     own_share: float = 1.0
     added: float = 0.0
+    floor: float = _FLOOR  # a smaller variance counted as this in the prior
 
     @classmethod
     def of(cls, variances: NDArray, df: float) -> "Moderation":
         """The oracle in the tests is limma's `eBayes`."""
-        if len(variances) < 2:
-            return cls(df)
-        prior, prior_df = _prior(variances, df)
-        own_share = df / (df + prior_df)
-        return cls(min(df + prior_df, df * len(variances)), own_share, float((1 - own_share) * prior))
+        floor = _FLOOR * (_median(variances) or 1)
+        return cls.tallied(
+            tally(variances[None], np.float32([floor]), np.ones((1, len(variances)), bool))[0], df, floor
+        )
+
+    @classmethod
+    def tallied(cls, sums: NDArray, df: float, floor: float) -> "Moderation":
+        """From a `tally`. The mean and variance of the log variances are matched to those of a scaled F."""
+        count, total, logs, squared_logs = sums.tolist()
+        if count < 2:
+            return cls(df, floor=floor)
+        excess = (squared_logs - logs**2 / count) / (count - 1) - zeta(2, df / 2)
+        if excess <= 0:
+            return cls(df * count, 0, total / count, floor)
+        prior_df = 2 * _inverse_trigamma(excess)
+        prior, own_share = math.exp(logs / count - _log_bias(df) + _log_bias(prior_df)), df / (df + prior_df)
+        return cls(min(df + prior_df, df * count), own_share, (1 - own_share) * prior, floor)
 
     def posterior(self, variances: NDArray) -> NDArray:
         return self.own_share * variances + self.added
 
 
-def _prior(variances: NDArray, df: float) -> tuple[float, float]:
-    """Match the mean and variance of the log variances to those of a scaled F distribution."""
-    floored = variances
-    if 2 * np.count_nonzero(variances >= variances.min() / _FLOOR) >= len(variances):  # the median is slow to find
-        floored = np.maximum(variances, _FLOOR * (_median(variances) or 1))
-    centre, spread = _log_moments(floored)
-    excess = spread - zeta(2, df / 2)
-    if excess <= 0:
-        return float(floored.mean(dtype=np.float64)), math.inf
-    prior_df = 2 * _inverse_trigamma(excess)
-    return math.exp(centre - _log_bias(df) + _log_bias(prior_df)), prior_df
+def tally(variances: NDArray, floors: NDArray, tested: NDArray[np.bool_]) -> NDArray:
+    """For each set, the number of `tested` variances, and the sums of them, their logs and their squared logs.
+
+    The variances are (sets, rows), and the tallies of several blocks of rows add up.
+    """
+    floored, sums = np.maximum(variances, floors[:, None]), np.empty((len(variances), 4))
+    _add_up(floored, np.log(floored), tested, sums)
+    return sums
 
 
-def _log_moments(values: NDArray) -> tuple[float, float]:
-    """The mean and the variance of the logs."""
-    total = squares = 0.0
-    for start in range(0, len(values), _CHUNK):
-        logs = np.log(values[start : start + _CHUNK]).astype(np.float64)
-        total, squares = total + float(logs.sum()), squares + float(logs @ logs)
-    return total / len(values), (squares - total**2 / len(values)) / (len(values) - 1)
+@kernel(allocates=False, fastmath={"reassoc", "contract"})
+def _add_up(variances: NDArray, logs: NDArray, tested: NDArray, sums: NDArray) -> None:
+    for index in range(len(variances)):
+        own, own_logs, counted = variances[index], logs[index], tested[index]
+        count = total = log_total = log_squares = 0.0
+        for row in range(len(own)):
+            variance, log = np.float64(own[row]), np.float64(own_logs[row])
+            variance, log = (variance, log) if counted[row] else (0.0, 0.0)
+            count += counted[row]
+            total += variance
+            log_total += log
+            log_squares += log * log
+        sums[index, 0], sums[index, 1], sums[index, 2], sums[index, 3] = count, total, log_total, log_squares
 
 
 def _median(values: NDArray) -> float:

@@ -12,9 +12,7 @@ from cpgdash.filtering.statistics.moderation import Moderation
 from cpgdash.filtering.thresholds.evidence import Evidence, moderation, weigh
 from cpgdash.filtering.thresholds.funnel import Emptied, Funnel
 from cpgdash.filtering.thresholds.keeping import interleaved, keep, least_threshold
-from cpgdash.filtering.thresholds.masks import LABELS
-
-MASK_FIELDS = {label: f"drop_{name}" for name, label in LABELS.items()}
+from cpgdash.filtering.thresholds.screening import screen
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,14 @@ class Candidates:
     problem: Emptied | None = None  # why there are no rows
 
 
+@dataclass(frozen=True)
+class Screened:
+    """What is known of the whole array, where the statistics cover only some of the CpGs that passed its screen."""
+
+    funnel: Funnel
+    moderation: Moderation
+
+
 class Choice:
     """The steps in their order. What they found on the way stays here, for the preview to draw.
 
@@ -31,19 +37,26 @@ class Choice:
     """
 
     def __init__(
-        self, statistics: Statistics, settings: FilterSettings, masks: Mapping[str, NDArray], *, ranked: bool = True
+        self,
+        statistics: Statistics,
+        settings: FilterSettings,
+        masks: Mapping[str, NDArray],
+        *,
+        ranked: bool = True,
+        screened: Screened | None = None,
     ) -> None:
         self._ranked = ranked
         self._statistics = statistics
         self._settings = settings
-        self._funnel = Funnel(len(statistics.varies))
+        self._screened = screened
+        self._funnel = screened.funnel if screened else Funnel(len(statistics.varies))
         self.tested = np.empty(0, np.intp)  # matrix rows
         self.evidence: list[Evidence] = []
         self.moderation = Moderation(statistics.residual_df)
         self.kept: list[NDArray] = []  # each comparison's matrix rows
         self.bootstrap_cut = 0.0  # the largest bootstrap-corrected p that the outcome depends on
         try:
-            self._compare(self._screen(masks))
+            self._compare(statistics.varies if screened else self._screen(masks))
             self._drop_small_differences()
             self._drop_technical_noise()
             self.candidates = Candidates(interleaved(self.kept)[0], self._funnel.steps)
@@ -51,57 +64,21 @@ class Choice:
             self.candidates = Candidates(np.empty(0, np.intp), self._funnel.steps, problem.with_traceback(None))
 
     def _screen(self, masks: Mapping[str, NDArray]) -> NDArray:
-        """The steps that do not look at the outcome."""
-        found, settings = self._statistics, self._settings
-        alive = np.ones(len(found.varies), bool)
-        for label, mask in masks.items():
-            alive &= ~mask
-            self._funnel.record(label, np.count_nonzero(alive), MASK_FIELDS.get(label, ""), "Turn that mask off.")
-        complete = alive & (found.missing <= settings.max_missing)
-        self._funnel.record(
-            f"Missing in at most {100 * settings.max_missing:g}%",
-            np.count_nonzero(complete),
-            "max_missing",
-            lambda: found.missing[alive].min(),
-        )
-        if found.telling_gaps is not None and (complete & found.telling_gaps).any():
-            complete &= ~found.telling_gaps
-            self._funnel.record(
-                "Gaps unrelated to the outcome",
-                np.count_nonzero(complete),
-                "max_missing",
-                "Their missing values follow the outcome, so a model would learn the gaps. Leave out the samples with "
-                "many gaps, or measure them again.",
-            )
-        varied = complete & found.varies
-        self._funnel.record(
-            "Not constant",
-            np.count_nonzero(varied),
-            "min_spread",
-            "Each has one value in all training samples, so no threshold would help: check the matrix.",
-        )
-        if not settings.min_spread:
-            return varied
-        spread = _measured(found.spread)
-        wide = varied & (spread >= settings.min_spread)
-        self._funnel.record(
-            f"Spread at least {settings.min_spread:g}",
-            np.count_nonzero(wide),
-            "min_spread",
-            lambda: spread[varied].max(),
-        )
-        return wide
+        measures = {name: part for name, part in vars(self._statistics).items() if part is not None}
+        for step in screen(measures, self._settings, masks):
+            step.record(self._funnel, np.count_nonzero(step.alive))
+        return step.alive
 
     def _compare(self, alive: NDArray) -> None:
         found, settings = self._statistics, self._settings
-        self.tested = np.flatnonzero(alive) if found.contenders is None else found.contenders[alive[found.contenders]]
+        self.tested = np.flatnonzero(alive)
         if settings.test == "none":
             self.kept = [self.tested] * max(len(found.comparisons), 1)
             return
         label = f"{TEST_NAMES[settings.test]}: {_cut(settings)}"
         if not found.comparisons:
             self._funnel.record(label, 0, "test", _too_few(settings.test))
-        self.moderation = moderation(found, alive)
+        self.moderation = self._screened.moderation if self._screened else moderation(found, alive)
         self.evidence = weigh(found, alive, self.moderation)
         kept = keep(self.evidence, settings, ranked=self._ranked)
         self.kept = [self.tested[positions] for positions in kept]

@@ -111,15 +111,12 @@ def moderation(statistics: Statistics, tested: NDArray[np.bool_]) -> Moderation:
 
 
 def weigh(statistics: Statistics, tested: NDArray[np.bool_], moderated: Moderation) -> list[Evidence]:
-    """The evidence of each comparison, among the `tested` CpGs; of the contenders, if only they were kept."""
+    """The evidence of each comparison, among the `tested` CpGs."""
     assert statistics.statistic is not None
-    contenders, ranks = statistics.contenders, statistics.test in RANK_TESTS
-    tested = tested if contenders is None else tested[contenders]
-    among = slice(None) if tested.all() else tested
+    among, ranks = slice(None) if tested.all() else tested, statistics.test in RANK_TESTS
     sd = kept = None
     if statistics.variance is not None:
-        own = statistics.variance[among if contenders is None else contenders[among]]
-        variances = np.maximum(moderated.posterior(own), 1e-30)
+        variances = np.maximum(moderated.posterior(statistics.variance[among]), 1e-30)
         sd = np.sqrt(variances)
         if statistics.assay_variance is not None:
             kept = np.sqrt(variances / (variances + statistics.assay_variance[among]))

@@ -32,9 +32,12 @@ class Assay:
     def variance(self, values: NDArray, scale: Scale = "beta") -> NDArray:
         """Of a reading of each of the `values`, on their scale."""
         betas = to_beta(values) if scale == "m" else values
-        mixed = np.maximum(betas * (1 - betas), 0)
+        mixed = 1 - betas  # in place from here on: the filter asks this of a whole array in every fold
+        mixed *= betas
         if scale == "beta":
-            return mixed / self.reads + self.spread**2
+            np.maximum(mixed, 0, out=mixed)
+            mixed /= self.reads
+            return mixed + self.spread**2 if self.spread else mixed
         mixed = np.maximum(mixed, _NEAREST_END)
         return (mixed / self.reads + self.spread**2) / np.square(mixed * float(np.log(2)))
 

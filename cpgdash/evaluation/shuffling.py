@@ -1,22 +1,23 @@
 """Labels shuffled in a way that respects subjects and batches, for the permutation test."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-def _members(subjects: NDArray) -> list[NDArray]:
-    order = np.argsort(subjects, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(subjects[order])) + 1)
+def _members(subjects: NDArray, batches: NDArray) -> list[NDArray]:
+    """Each subject's samples, in the order of their batches."""
+    order = np.lexsort((batches, subjects))
+    cuts = [0, *(np.flatnonzero(np.diff(subjects[order])) + 1).tolist(), len(order)]
+    return [order[start:stop] for start, stop in pairwise(cuts)]
 
 
 def _mixed(outcome: NDArray, subjects: NDArray) -> NDArray[np.bool_]:
     """True for the samples of subjects who have more than one label."""
-    mixed = np.zeros(len(outcome), bool)
-    for samples in _members(subjects):
-        mixed[samples] = (outcome[samples] != outcome[samples[0]]).any()
-    return mixed
+    _, first, owner = np.unique(subjects, return_index=True, return_inverse=True)
+    return np.isin(owner, owner[outcome != outcome[first][owner]])
 
 
 def testable(outcome: NDArray, subjects: NDArray) -> NDArray[np.bool_]:
@@ -41,10 +42,9 @@ def shuffled(outcome: NDArray, subjects: NDArray, batches: NDArray | None, rng: 
     batches = np.zeros(len(outcome), np.intp) if batches is None else batches
     mixed = _mixed(outcome, subjects)
     alike = defaultdict(list)
-    for samples in _members(subjects):
-        samples = samples[np.argsort(batches[samples], kind="stable")]
-        layout = batches[samples] if mixed[samples[0]] else np.unique(batches[samples])
-        alike[bool(mixed[samples[0]]), layout.tobytes()].append(samples)
+    for samples in _members(subjects, batches):
+        several, layout = bool(mixed[samples[0]]), batches[samples].tolist()
+        alike[several, tuple(layout if several else dict.fromkeys(layout))].append(samples)
     labels = outcome.copy()
     for (several, _), group in alike.items():
         for samples, donor in zip(group, rng.permutation(len(group)), strict=True):

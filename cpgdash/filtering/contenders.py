@@ -59,10 +59,9 @@ class _Sifted:
     measures: Measures  # with the contenders first
 
 
-def _weakest(choice: Choice, top: int) -> NDArray:
-    """In each comparison, the least merit among the `top` CpGs; 0 if there are fewer."""
-    merits = (each.merit for each in choice.evidence)
-    return np.array([np.partition(merit, -top)[-top] if len(merit) >= top else 0 for merit in merits])
+def _at_most(expected: float) -> int:
+    """A count that chance all but never exceeds."""
+    return ceil(expected + 4 * sqrt(expected) + 4)
 
 
 class Sieve:
@@ -72,11 +71,15 @@ class Sieve:
 
     def _bar(self, pilot: Statistics, every: int) -> Bar:
         expected = self._settings.top / every  # of the pilot's CpGs, among the top of the array
-        top = ceil(expected + 5 * sqrt(expected) + 5)
         masks = {label: mask[::every] for label, mask in self._masks.items()}
-        choice = Choice(pilot, self._settings.model_copy(update={"top": 1}), masks)
-        merits = _weakest(choice, top)
-        return Bar(choice.moderation, np.where(merits > 0, merits, np.inf))
+        choice = Choice(pilot, self._settings.model_copy(update={"top": _at_most(expected)}), masks)
+        if not choice.passed:
+            return Bar(choice.moderation, np.empty(0))
+        # Comparisons that share no CpGs each bring only their part of the top.
+        depth = _at_most(expected * max(map(len, choice.passed)) / _at_most(expected))
+        merits = [each.merit for each in choice.evidence]
+        bars = [np.partition(merit, -depth)[-depth] if len(merit) >= depth else np.inf for merit in merits]
+        return Bar(choice.moderation, np.array(bars))
 
     def _sift(self, rows: slice, measures: Measures, levels: NDArray, floors: NDArray) -> _Sifted:
         self._steps = steps = list(screen(measures, self._settings, {key: on[rows] for key, on in self._masks.items()}))
@@ -88,11 +91,11 @@ class Sieve:
         _mark_contenders(measures["statistic"], variance, assay, alive, levels, marks)
         sets, own = np.divmod(np.flatnonzero(marks), marks.shape[1])
         kept = {name: part[sets, ..., own] for name, part in measures.items() if name not in _FOR_SCREENING}
-        return _Sifted(left, tally(variance, floors, alive), sets, own + rows.start, kept)
+        return _Sifted(left, tally(variance, floors, alive), sets.astype(np.uint16), own + rows.start, kept)
 
     def _candidates(self, index: int, bar: Bar, whole: _Sifted, own: NDArray) -> Candidates | None:
         funnel = Funnel(self._measurer.probes)
-        if not whole.left[index, -1]:
+        if len(own) <= self._settings.top:
             return None
         for step, left in zip(self._steps, whole.left[index], strict=True):
             step.record(funnel, left)
@@ -102,8 +105,12 @@ class Sieve:
         if statistics.test == "moderated_t":
             moderation = Moderation.tallied(whole.variances[index], statistics.residual_df, moderation.floor)
         choice = Choice(statistics, self._settings, {}, screened=Screened(funnel, moderation))
-        weakest = _weakest(choice, self._settings.top)
-        if not (0 < len(weakest) == len(bar.merits) and (weakest > bar.ceiling(moderation)).all()):
+        if not 0 < len(choice.passed) == len(bar.merits):
+            return None
+        weakest = [
+            each.merit[top].min(initial=np.inf) for each, top in zip(choice.evidence, choice.passed, strict=True)
+        ]
+        if not (weakest > bar.ceiling(moderation)).all():
             return None
         return replace(choice.candidates, rows=whole.rows[own[choice.candidates.rows]])
 
@@ -126,7 +133,7 @@ class Sieve:
             {name: np.concatenate([block.measures[name] for block in blocks]) for name in blocks[0].measures},
         )
         ends = np.bincount(whole.sets, minlength=len(bars)).cumsum()
-        by_set = np.split(np.argsort(whole.sets.astype(np.uint16), kind="stable"), ends[:-1])
+        by_set = np.split(np.argsort(whole.sets, kind="stable"), ends[:-1])
         return thread_map(lambda at: self._candidates(at, bars[at], whole, by_set[at]), range(len(bars)), threads)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from cpgdash._compiled.kernels import inlined, kernel
 from cpgdash._compiled.simd import aligned_zeros
 
-AT_ONCE = 4  # rows that one loop adds; a list of terms is padded to a multiple of it
+AT_ONCE = 4  # rows that one loop adds; a list of terms is padded to a multiple of it, and is never empty
 ACROSS = 8  # rows that are transposed together
 TILE_VALUES = 1 << 16  # so many are transposed at a time, and stay in the processor's cache
 
@@ -30,7 +30,7 @@ class Terms(NamedTuple):
     def of(cls, matrices: Sequence[NDArray]) -> "Terms":
         """A sum for each row of each matrix of weights."""
         counts = np.concatenate([np.count_nonzero(matrix, axis=1) for matrix in matrices])
-        ends = np.concatenate([[0], np.cumsum(-(-counts // AT_ONCE) * AT_ONCE)])
+        ends = np.concatenate([[0], np.cumsum(np.maximum(-(-counts // AT_ONCE), 1) * AT_ONCE)])
         places = np.arange(counts.sum()) + np.repeat(ends[:-1] - (np.cumsum(counts) - counts), counts)
         rows, weights = np.zeros(ends[-1], np.intp), np.zeros(ends[-1])
         rows[places] = np.concatenate([np.nonzero(matrix)[1] + 1 for matrix in matrices])
@@ -115,27 +115,24 @@ def _transpose(values: NDArray, columns: NDArray, tile: NDArray, gappy: NDArray)
 
 @inlined
 def _sum_cell(tile: NDArray, members: NDArray, sums: NDArray, squares: NDArray) -> None:
-    for place in range(len(sums)):
-        sums[place] = squares[place] = 0
     for at in range(0, len(members), AT_ONCE):
         one, two, three, four = tile[members[at]], tile[members[at + 1]], tile[members[at + 2]], tile[members[at + 3]]
         for place in range(len(sums)):
             a, b = np.float64(one[place]), np.float64(two[place])
             c, d = np.float64(three[place]), np.float64(four[place])
-            sums[place] += a + b + c + d
-            squares[place] = squares[place] + a * a + b * b + c * c + d * d
+            sums[place] = (sums[place] if at else 0.0) + a + b + c + d
+            squares[place] = (squares[place] if at else 0.0) + a * a + b * b + c * c + d * d
 
 
 @inlined
 def _add_cells(cells: NDArray, terms: Terms, which: int, total: NDArray) -> None:
-    for place in range(len(total)):
-        total[place] = 0
-    rows, weights = terms.rows, terms.weights
-    for at in range(terms.ends[which], terms.ends[which + 1], AT_ONCE):
+    rows, weights, first = terms.rows, terms.weights, terms.ends[which]
+    for at in range(first, terms.ends[which + 1], AT_ONCE):
         one, two, three, four = cells[rows[at]], cells[rows[at + 1]], cells[rows[at + 2]], cells[rows[at + 3]]
         a, b, c, d = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
         for place in range(len(total)):
-            total[place] = total[place] + a * one[place] + b * two[place] + c * three[place] + d * four[place]
+            before = total[place] if at > first else 0.0
+            total[place] = before + a * one[place] + b * two[place] + c * three[place] + d * four[place]
 
 
 @kernel(allocates=False, fastmath={"contract"})

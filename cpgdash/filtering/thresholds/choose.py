@@ -53,6 +53,7 @@ class Choice:
         self.tested = np.empty(0, np.intp)  # matrix rows
         self.evidence: list[Evidence] = []
         self.moderation = Moderation(statistics.residual_df)
+        self.passed: list[NDArray] = []  # each comparison's positions in its evidence that made the cut
         self.kept: list[NDArray] = []  # each comparison's matrix rows
         self.bootstrap_cut = 0.0  # the largest bootstrap-corrected p that the outcome depends on
         try:
@@ -80,7 +81,7 @@ class Choice:
             self._funnel.record(label, 0, "test", _too_few(settings.test))
         self.moderation = self._screened.moderation if self._screened else moderation(found, alive)
         self.evidence = weigh(found, alive, self.moderation)
-        kept = keep(self.evidence, settings, ranked=self._ranked)
+        self.passed = kept = keep(self.evidence, settings, ranked=self._ranked)
         self.kept = [self.tested[positions] for positions in kept]
         if found.bootstrap_p is not None:
             p = np.concatenate([each.p(positions) for each, positions in zip(self.evidence, kept, strict=True)])

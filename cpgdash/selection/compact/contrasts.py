@@ -5,6 +5,7 @@ as the square root of its samples: with few, a CpG's small variance or its corre
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,15 @@ class Contrasts:
 
     def covariances(self, cpg: int) -> NDArray:
         """The measured covariance of one CpG with every other, in each contrast."""
-        return self.mixture @ ((self.weights * self.residuals[:, cpg]) @ self.residuals)
+        weighted = self.weights * self.residuals[:, cpg]
+        return self.mixture @ np.array(
+            [own[rows] @ part for own, (rows, part) in zip(weighted, self._by_class, strict=True)]
+        )
+
+    @cached_property
+    def _by_class(self) -> list[tuple[NDArray, NDArray]]:
+        """Each class's samples and their residuals, so that a covariance reads every sample once."""
+        return [(rows, self.residuals[rows]) for rows in map(np.flatnonzero, self.weights)]
 
 
 def measure_contrasts(problem: Problem, columns: NDArray) -> Contrasts:

@@ -30,7 +30,8 @@ class Stopping:
         strengths = np.square(contrasts.gaps) / np.maximum(contrasts.measured, LEAST_VARIANCE) * contrasts.samples
         strongest = strengths.max(axis=0)
         tests, df = screened * len(strengths), max(len(contrasts.residuals) - 2, 1)
-        ordered = np.sort(strongest)[::-1]
+        hopeless = stdtrit(df, min(0.5, FALSE_SHARE * len(strongest) / tests)) ** 2  # spares most p-values
+        ordered = np.sort(strongest[strongest >= hopeless])[::-1]
         by_luck = tests * 2 * stdtr(df, -np.sqrt(ordered))
         passing = ordered[by_luck <= FALSE_SHARE * np.arange(1, len(ordered) + 1)]
         beyond_luck = stdtrit(df, FALSE_SHARE / tests / 2) ** 2 / contrasts.samples[:, 0]

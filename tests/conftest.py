@@ -6,6 +6,8 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+# Or every run in a workspace would take twice as long. The tests of this default set it again.
+os.environ.setdefault("CPGDASH_PERMUTATION_SECONDS", "0")
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 """Plan a run as units, execute the missing ones, and gather the result."""
 
 from cpgdash.analysis.checks import Check, before_launch
-from cpgdash.analysis.execution.cost import Cost, estimate
+from cpgdash.analysis.execution.cost import Cost, estimate, quick_permutations
 from cpgdash.analysis.execution.loop import execute
 from cpgdash.analysis.execution.progress import Progress
 from cpgdash.analysis.planning.drafting import Draft, draft
@@ -27,6 +27,7 @@ __all__ = [
     "execute",
     "gather",
     "prepare",
+    "quick_permutations",
     "run",
     "warm_up",
 ]

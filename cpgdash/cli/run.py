@@ -16,6 +16,7 @@ _MARKS = {"pass": "ok", "warn": "note", "fail": "FAILED", "open": "open"}
 
 
 def _tell(result: "Result") -> None:
+    from cpgdash.analysis.checks import PermutationCheck
     from cpgdash.analysis.results.headline import beside_headline
 
     typer.echo("\n".join([result.headline, *beside_headline(result.findings)]))
@@ -23,6 +24,8 @@ def _tell(result: "Result") -> None:
     typer.echo(f"Panel: {', '.join(result.panel)}\n")
     for check in result.findings.checks:
         typer.echo(f"[{_MARKS[check.status]}] {check.title}: {check.verdict}")
+    if not result.findings.check(PermutationCheck).data.permutations:
+        typer.echo("\nTo test it against chance, repeat this command with --permutations 99. Only the test is run.")
     typer.echo(f"\nThe files are in {result.folder}")
 
 

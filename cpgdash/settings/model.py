@@ -41,6 +41,9 @@ class _Stages(Section):
         unasked = {key: value for key, value in then.items() if key not in self.selection.model_fields_set}
         return self.model_copy(update={"selection": self.selection.model_copy(update=unasked)})
 
+    def with_permutations(self, count: int) -> Self:
+        return self.model_copy(update={"validation": self.validation.model_copy(update={"permutations": count})})
+
     def of(self, name: str) -> Any:
         """The section of a selector or a model; None if it has no settings."""
         return getattr(self, name, None)

@@ -45,7 +45,8 @@ class ValidationSettings(Section):
     permutations: int = setting(
         0,
         "Permutations",
-        "Reruns on shuffled labels, to test the result against chance. You can also add them after the run.",
+        "Reruns on shuffled labels, to test the result against chance. At 0, the dashboard does up to 99 if that adds "
+        "only seconds. You can also add them after the run.",
         advanced=True,
         ge=0,
         le=10_000,

@@ -22,7 +22,7 @@ from cpgdash.workspace.items.base import NotAllowed, numbered_name
 from cpgdash.workspace.items.datasets import StoredDataset, create_dataset
 from cpgdash.workspace.items.demos import DEMOS
 from cpgdash.workspace.items.gallery import SavedPanel, checked_notes
-from cpgdash.workspace.items.runs import StoredRun, inputs_of
+from cpgdash.workspace.items.runs import StoredRun, inputs_of, with_chance_test
 from cpgdash.workspace.uploads import Uploads, safe_name
 from cpgdash.workspace.visibility import Visibility
 
@@ -118,7 +118,7 @@ class Access(Visibility):
     def estimate(self, draft: analysis.Draft, *, candidates: int | None = None) -> analysis.Cost:
         """Estimate a run's time and memory on this server. Raise InputError if it needs too much memory."""
         config = self._workspace.config
-        cost = analysis.estimate(draft, threads=config.threads, candidates=candidates)
+        cost = analysis.estimate(with_chance_test(draft, config), threads=config.threads, candidates=candidates)
         allowed = config.memory_gb * 1e9 if config.memory_gb else psutil.virtual_memory().total
         if cost.bytes > allowed:
             raise InputError(

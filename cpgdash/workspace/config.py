@@ -34,6 +34,7 @@ class Config(Limits, BaseSettings):
     queue_length: int = Field(50, ge=1)
     threads: int | None = Field(None, ge=1)
     memory_gb: float | None = Field(None, gt=0)
+    permutation_seconds: float = Field(6, ge=0)
     upload_gb: float = Field(50, gt=0)
     reserve_mb: float = Field(100, ge=0)
     redis: str | None = Field(None, pattern=r"^rediss?://")

@@ -5,8 +5,12 @@ import pandas as pd
 import pytest
 
 from cpgdash import panels, read, run
+from cpgdash.analysis import prepare
+from cpgdash.analysis.checks.permutation_test import better_than_chance
+from cpgdash.analysis.execution.unit_results import PermutationResult
+from cpgdash.analysis.planning.units import permutation_units
 from cpgdash.evaluation.formats import PERCENT
-from cpgdash.settings import PRESETS
+from cpgdash.settings import PRESETS, resolve
 from cpgdash.simulation import simulate
 from cpgdash.values import to_beta
 from tests.studies import changed, dataset_of, fold_panels, made, probe, quick_run
@@ -150,3 +154,22 @@ def test_five_cpgs_tell_the_glioma_subtypes_apart(shared):
     dataset = read(shared / "data/glioma/betas.csv.gz", samples=shared / "data/tasks/glioma_subtype.csv")
     result = quick_run(dataset, subject="subject", folds=["fold1", "fold2", "fold3"], max_cpgs=5)
     assert result.score["estimate"] >= 0.96
+
+
+@pytest.mark.parametrize(
+    ("as_good", "shuffles", "status"),
+    [
+        (0, 19, "pass"),
+        (1, 19, "open"),
+        (3, 19, "open"),
+        (4, 19, "fail"),
+        (1, 39, "pass"),
+        (2, 39, "open"),
+        (5, 99, "fail"),
+    ],
+)
+def test_few_shuffles_fail_a_run_only_if_more_would_hardly_pass_it(dataset, tmp_path, as_good, shuffles, status):
+    plan = prepare(dataset, resolve({"study.target": "label", "validation.permutations": shuffles}), tmp_path)
+    for number, unit in enumerate(permutation_units(shuffles)):
+        plan.store(unit, PermutationResult(loss=0.1 if number <= as_good else 0.5, samples=len(plan.study)).to_json())
+    assert better_than_chance(plan).status == status

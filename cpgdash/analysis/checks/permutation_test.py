@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
+from scipy.special import bdtrc
 
 from cpgdash.analysis.checks.base import Check, Status
 from cpgdash.analysis.execution.unit_results import PermutationResult
@@ -13,6 +14,7 @@ from cpgdash.errors import counted
 from cpgdash.evaluation.shuffling import permutation_p
 
 _LEVEL = 0.05
+_ENOUGH = 99  # with fewer shuffles, a count that a p of 0.05 could well give is no failure
 
 
 class Permutations(BaseModel, frozen=True):
@@ -45,6 +47,8 @@ def better_than_chance(plan: Plan) -> PermutationCheck:
     status: Status = "pass" if p <= _LEVEL else "fail"
     if p > _LEVEL and not as_good:
         status, verdict = "open", verdict + "; it takes at least 19 to tell"
+    elif p > _LEVEL and shuffles < _ENOUGH and bdtrc(as_good - 1, shuffles, _LEVEL) > _LEVEL:
+        status, verdict = "open", verdict + "; that is too close to call with so few"
     observed, *null = (
         None if np.isinf(loss) else -loss if of_gain else metric.from_loss(loss) for loss in losses.tolist()
     )

@@ -10,8 +10,10 @@ from math import ceil, log2
 from typing import Any
 
 from cpgdash.analysis.execution.fold import CURVE_SIZES
-from cpgdash.analysis.execution.loop import FILTERED_TOGETHER
+from cpgdash.analysis.execution.loop import FILTERED_TOGETHER, SIFTED_TOGETHER
+from cpgdash.analysis.execution.permutation import folds_per_round
 from cpgdash.analysis.planning.drafting import Draft
+from cpgdash.filtering import worth_a_pilot
 from cpgdash.filtering.candidates import MEMORY
 from cpgdash.filtering.settings import BOOTSTRAP_TESTS, PAIRED_TESTS, RANK_TESTS
 from cpgdash.filtering.statistics.block_statistics import Wanted
@@ -25,6 +27,8 @@ _BASE_BYTES = 400e6
 _BYTES_PER_CANDIDATE_VALUE = 20
 _UNIT = 8e6  # storing a unit, and scoring it when the result is gathered
 _USUAL_PANEL = 50  # from a selector without a cap
+_QUICK_PERMUTATIONS = (99, 39, 19)  # each gives a p of exactly 0.05 among its values
+_MOST_SPEED_UP = 4  # that threads bring to small fits, which take turns at the GIL
 _PASSING = 0.05  # the share of CpGs that a p or q threshold is taken to pass, until it has been measured
 
 
@@ -116,16 +120,29 @@ def _size(draft: Draft, candidates: int | None) -> _Size:
     return replace(size, candidates=kept, panel=max(1, min(kept, choice.max_cpgs or usual)))
 
 
+def _sifts(draft: Draft) -> bool:
+    return worth_a_pilot(draft.settings.filter, len(draft.dataset.probes))
+
+
+def _gaps_per_cpg(draft: Draft) -> float:
+    return draft.dataset.report.missing / len(draft.dataset.probes)
+
+
 def _filtering(draft: Draft, size: _Size, sets: int) -> float:
     """For training sets that share a pass over the matrix."""
     filters = draft.settings.filter
     plain = filters.test not in (*RANK_TESTS, *PAIRED_TESTS)
-    per_set = 15 + size.samples * (0.15 if plain else 0.25)
+    per_set = 10 + 0.02 * size.samples if plain else 15 + 0.25 * size.samples
+    if _sifts(draft):
+        per_set = 1 + (2 + 0.025 * size.samples) / size.comparisons
+    if plain and (not size.classes or draft.study.covariates):  # products with the outcome or the covariates
+        per_set += (3 + 0.02 * size.samples) * (1 + len(draft.study.covariates)) / size.comparisons
+    per_set += min(1, _gaps_per_cpg(draft)) * (40 + 0.03 * size.samples) / size.comparisons
     if filters.test in BOOTSTRAP_TESTS:
         cut = Wanted.by(filters, len(draft.dataset.probes)).exact_up_to
         met = filters.resamples * min(1, cut * (2 + log2(1 / min(cut, 1))))  # on average, before a CpG is given up
         per_set += met * (5 + 0.04 * size.samples) * (2 if plain else 0.5)
-    reading = len(draft.study) * (2 if plain else 5)
+    reading = len(draft.study) * ((0.7 if plain else 5) + 5 * min(1, _gaps_per_cpg(draft)))
     probes = 0 if draft.settings.selection.panel else len(draft.dataset.probes)
     return probes * (reading + sets * size.comparisons * per_set)
 
@@ -137,7 +154,7 @@ def _fits(draft: Draft, size: _Size, models: list[str]) -> float:
 def _unit(draft: Draft, size: _Size, models: list[str]) -> float:
     method = draft.settings.selection.method
     choosing = _HINTS.get(method, _any_selector)(size, draft.settings.of(method))
-    fetching = 8 * size.candidates * len(draft.study)
+    fetching = 5 * size.candidates * len(draft.study)
     return fetching + (0 if draft.settings.selection.panel else choosing) + _fits(draft, size, models)
 
 
@@ -150,10 +167,19 @@ def _work(draft: Draft, size: _Size) -> float:
     final = _unit(draft, replace(size, final=True, samples=len(draft.preview_samples)), models)
     left_out = validation.training_leave_one_out * len(set(draft.study.families[draft.preview_samples]))
     final += 3e6 * size.panel + left_out * _fits(draft, size, models)
-    rounds = 1 if units - inner == 1 else validation.folds
-    filtering = _filtering(draft, size, FILTERED_TOGETHER) / FILTERED_TOGETHER
-    permutation = rounds * (filtering + _unit(draft, size, models[:1])) + _UNIT
-    return _filtering(draft, size, units) + folds + final + validation.permutations * permutation
+    return _filtering(draft, size, units) + folds + final + validation.permutations * _permutation(draft, size)
+
+
+def _permutation(draft: Draft, size: _Size) -> float:
+    together = SIFTED_TOGETHER if _sifts(draft) else FILTERED_TOGETHER
+    fold = _filtering(draft, size, together) / together + _unit(draft, size, draft.settings.models.compare[:1])
+    return folds_per_round(draft) * fold + _UNIT / 2
+
+
+def quick_permutations(draft: Draft, seconds: float, *, threads: int | None = None) -> int:
+    """The most permutations, of a few usual numbers, that add at most about `seconds`; 0 if even 19 add more."""
+    each = _permutation(draft, _size(draft, None)) / 1e9 / min(thread_count(threads), _MOST_SPEED_UP)
+    return next((count for count in _QUICK_PERMUTATIONS if (count + 1) * each <= seconds), 0)
 
 
 def estimate(draft: Draft, *, threads: int | None = None, candidates: int | None = None) -> Cost:
@@ -162,6 +188,6 @@ def estimate(draft: Draft, *, threads: int | None = None, candidates: int | None
     at_once = min(threads, len(draft.units) + draft.settings.validation.permutations)
     probes = len(draft.dataset.probes)
     per_set = Wanted.by(draft.settings.filter, probes).bytes_per_set(probes, draft.study.design())
-    filtering = min(MEMORY, per_set * len(draft.units))
+    filtering = 0 if _sifts(draft) else min(MEMORY, per_set * len(draft.units))
     fitting = at_once * size.candidates * len(draft.study) * _BYTES_PER_CANDIDATE_VALUE
     return Cost(START_SECONDS + _work(draft, size) / 1e9 / at_once, _BASE_BYTES + max(filtering, fitting))

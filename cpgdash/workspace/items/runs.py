@@ -10,7 +10,8 @@ from cpgdash.analysis.planning.plan import PLAN, RESULT
 from cpgdash.analysis.results.exclusions import miscalled_before
 from cpgdash.annotation import Annotation
 from cpgdash.errors import InputError
-from cpgdash.settings import Settings, resolve
+from cpgdash.settings import Settings
+from cpgdash.workspace.config import Config
 from cpgdash.workspace.home import Workspace
 from cpgdash.workspace.items.datasets import StoredDataset, open_reading
 from cpgdash.workspace.items.queued import QueuedItem, Status
@@ -31,6 +32,14 @@ def inputs_of(dataset: StoredDataset) -> RunInputs:
     """The inputs of a run that is launched now."""
     in_use = annotation.load(dataset.workspace.annotation_folder)
     return RunInputs(dataset.record["reading"], dataset.sheet, dataset.sealed, in_use.record())
+
+
+def with_chance_test(draft: analysis.Draft, config: Config) -> analysis.Draft:
+    """The run as this server does it: with the permutation test, even if not asked for, where that is quick."""
+    if draft.settings.validation.permutations:
+        return draft
+    count = analysis.quick_permutations(draft, config.permutation_seconds, threads=config.threads)
+    return replace(draft, settings=draft.settings.with_permutations(count))
 
 
 class StoredRun(QueuedItem):
@@ -138,11 +147,15 @@ class StoredRun(QueuedItem):
         if self.record["inputs"] is None and self.dataset.ready:
             with self.editing() as record:
                 record["inputs"] = asdict(inputs_of(self.dataset))
+        dataset, known = self.open_dataset(), self.annotation()
+        if self.workspace.config.permutation_seconds and not (self.analysis_folder / PLAN).exists():
+            draft = analysis.draft(dataset, self.settings, annotation=known, sealed=self.sealed)
+            self._ask_for_permutations(with_chance_test(draft, self.workspace.config).settings.validation.permutations)
         return analysis.prepare(
-            self.open_dataset(),
+            dataset,
             self.settings,
             self.analysis_folder,
-            annotation=self.annotation(),
+            annotation=known,
             sealed=self.sealed,
             excluded_miscalls=lambda drafted: miscalled_before(drafted, self.earlier_results()),
         )
@@ -159,12 +172,13 @@ class StoredRun(QueuedItem):
         self.require_editable()
         self.require_idle()
         self.workspace.require_queue_room(self.kind)
+        self._ask_for_permutations(total)
+        self.enqueue()
+
+    def _ask_for_permutations(self, total: int) -> None:
         with self.editing() as record:
             wanted = max(total, self.settings.validation.permutations)
-            record["settings"] = resolve(self.settings.flat(), {"validation.permutations": wanted}).model_dump(
-                mode="json"
-            )
-        self.enqueue()
+            record["settings"] = self.settings.with_permutations(wanted).model_dump(mode="json")
 
 
 def stop_stranded_runs(workspace: Workspace) -> None:

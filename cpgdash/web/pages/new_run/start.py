@@ -30,7 +30,9 @@ def suggestions(dataset: StoredDataset) -> dict[str, str]:
 
 def first_entries(dataset: StoredDataset, asked: Mapping[str, str]) -> dict[str, Any]:
     """The run named by `from` in the address, or else the suggestions; under the address's dotted settings."""
-    start = access().run(asked["from"]).settings.flat() if "from" in asked else DEFAULTS | suggestions(dataset)
+    # The permutations that were quick for that run may be slow for this one.
+    earlier = access().run(asked["from"]).settings.with_permutations(0) if "from" in asked else None
+    start = earlier.flat() if earlier else DEFAULTS | suggestions(dataset)
     return entries_of(start | dict(assignment(f"{name}={value}") for name, value in asked.items() if "." in name))
 
 

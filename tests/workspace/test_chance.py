@@ -41,7 +41,7 @@ def test_a_slower_run_gets_fewer_or_none_and_the_estimate_counts_them(dataset):
 
     counts = [analysis.quick_permutations(drafted(), 0.01 * 1.5**step, threads=1) for step in range(20)]
     assert list(dict.fromkeys(counts)) == [0, 19, 39, 99]
-    slow = drafted(**{"selection.method": "genetic", "genetic.generations": 2000})
+    slow = drafted(**{"selection.method": "genetic", "genetic.generations": 1000})
     assert analysis.quick_permutations(slow, dataset.workspace.config.permutation_seconds, threads=1) == 0
     tested = analysis.estimate(drafted(**{"validation.permutations": 99}), threads=1)
     assert Access(dataset.workspace, LOCAL_USER).estimate(drafted()) == tested

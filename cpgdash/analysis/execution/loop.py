@@ -1,13 +1,9 @@
 """The one loop that executes a plan's missing units, on any number of threads or machines."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import pairwise
-from math import ceil
-from typing import TypeVar
+from collections.abc import Callable
 
 from cpgdash.analysis.execution.fitting import execute_unit, find_candidates, refuse_empty_folds
-from cpgdash.analysis.execution.permutation import deal_round, execute_round, filter_rounds, folds_per_round
+from cpgdash.analysis.execution.permutation import Round, deal_round, execute_round, filter_rounds
 from cpgdash.analysis.execution.progress import Progress, Tracker
 from cpgdash.analysis.execution.unit_results import FoldResult, PermutationResult
 from cpgdash.analysis.planning.plan import Plan
@@ -20,43 +16,33 @@ from cpgdash.parallel import thread_count, thread_map
 FILTERED_TOGETHER = 40
 SIFTED_TOGETHER = 130  # if the filter keeps little of each, and no other worker waits for units
 
-Item = TypeVar("Item")
-
 
 class _Executor:
     def __init__(self, plan: Plan, threads: int, tracker: Tracker, claim: Callable[[str], bool] | None) -> None:
         self.plan, self.threads, self.tracker, self.claim = plan, threads, tracker, claim
-        self.sifts = not claim and worth_a_pilot(plan.settings.filter, len(plan.dataset.probes))
-        self.together = SIFTED_TOGETHER if self.sifts else FILTERED_TOGETHER
+        sifts = not claim and worth_a_pilot(plan.settings.filter, len(plan.dataset.probes))
+        self.together = SIFTED_TOGETHER if sifts else FILTERED_TOGETHER
 
     def _is_mine(self, unit: Unit) -> bool:
         return not self.plan.is_done(unit) and (self.claim is None or self.claim(unit.id))
 
-    def _until_a_fault(self, work: Callable[[Item], None], items: Sequence[Item], threads: int) -> None:
-        """The first fault stops all threads, and is the one raised."""
+    def _each(self, units: list[Unit], work: Callable[[Unit], FoldResult | PermutationResult]) -> None:
+        """Do and store each unit that nobody else has. The first fault stops all threads, and is the one raised."""
         faults: list[BaseException] = []
 
-        def attempt(item: Item) -> None:
+        def attempt(unit: Unit) -> None:
             try:
                 self.tracker.tell()
-                work(item)
+                if self._is_mine(unit):
+                    self.plan.store(unit, work(unit).to_json())
+                self.tracker.finish(unit)
             except BaseException as fault:
                 faults.append(fault)
                 self.tracker.stopped = True
 
-        thread_map(attempt, items, threads, on_interrupt=lambda: setattr(self.tracker, "stopped", True))
+        thread_map(attempt, units, self.threads, on_interrupt=lambda: setattr(self.tracker, "stopped", True))
         if faults:
             raise next((fault for fault in faults if not isinstance(fault, Cancelled)), faults[0])
-
-    def _each(self, units: list[Unit], work: Callable[[Unit], FoldResult | PermutationResult], threads: int) -> None:
-        """Do and store each unit that nobody else has."""
-
-        def stored(unit: Unit) -> None:
-            if self._is_mine(unit):
-                self.plan.store(unit, work(unit).to_json())
-            self.tracker.finish(unit)
-
-        self._until_a_fault(stored, units, threads)
 
     def folds(self, units: list[Unit]) -> None:
         plan, tracker = self.plan, self.tracker
@@ -71,38 +57,28 @@ class _Executor:
         inner = max(1, self.threads // len(units))
         tracker.begin("Choosing and testing panels")
         self._each(
-            units,
-            lambda unit: execute_unit(plan, plan.study, unit, candidates[unit.id], inner, tracker.reporter(unit)),
-            self.threads,
+            units, lambda unit: execute_unit(plan, plan.study, unit, candidates[unit.id], inner, tracker.reporter(unit))
         )
 
     def permutations(self, units: list[Unit]) -> None:
-        """In batches that share a pass over the matrix.
+        """Filtering is most of their work, so they are claimed before it: as many at a time as share a pass."""
+        dealt: dict[Unit, Round] = {}
+        for unit in units:
+            if self._is_mine(unit):
+                dealt[unit] = deal_round(self.plan, unit)
+            else:
+                self.tracker.finish(unit)
+            sets = sum(len(each.folds) for each in dealt.values())
+            if dealt and (unit is units[-1] or (sets >= self.together and len(dealt) % self.threads == 0)):
+                self._rounds(dealt)
+                dealt = {}
 
-        On a whole array two batches are under way at once, half a batch apart: the filter needs no GIL, so it can use
-        the cores that the fitting of folds leaves idle.
-        """
-        if not units:
-            return
-        self.tracker.begin("Repeating the run on shuffled labels")
-        at_once = 2 if self.sifts and self.threads > 1 else 1
-        threads = ceil(self.threads / at_once)
-        size = threads * ceil(self.together / folds_per_round(self.plan) / threads)
-        if at_once > 1:
-            size = ceil(len(units) / (at_once * ceil(len(units) / (at_once * size))))
-        starts = [0, *range(size // at_once or size, len(units), size), len(units)]
-        batches = [units[start:stop] for start, stop in pairwise(starts)]
-        self._until_a_fault(partial(self._rounds, threads=threads), batches, at_once)
-
-    def _rounds(self, units: list[Unit], threads: int) -> None:
-        """Filtering is most of their work, so they are claimed before it."""
+    def _rounds(self, dealt: dict[Unit, Round]) -> None:
         plan, tracker = self.plan, self.tracker
-        dealt = {unit: deal_round(plan, unit) for unit in units if self._is_mine(unit)}
-        for unit in set(units) - dealt.keys():
-            tracker.finish(unit)
-        filtered = filter_rounds(plan, list(dealt.values()), threads, lambda share: tracker.tell())
+        tracker.begin("Repeating the run on shuffled labels")
+        filtered = filter_rounds(plan, list(dealt.values()), self.threads, lambda share: tracker.tell())
         rounds = dict(zip(dealt, filtered, strict=True))
-        self._each(list(rounds), lambda unit: execute_round(plan, rounds[unit], tracker.reporter(unit)), threads)
+        self._each(list(rounds), lambda unit: execute_round(plan, rounds[unit], tracker.reporter(unit)))
 
 
 def execute(

@@ -1,6 +1,8 @@
 """The neural net of Valavanis et al. (2015): a sigmoid hidden layer, a sigmoid output per class, squared error."""
 
 import math
+from collections.abc import Callable
+from itertools import count, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,9 @@ from cpgdash.models.base import Fitted, Model
 from cpgdash.training import Context, Training
 
 UPDATES_PER_REPORT = 200_000_000  # weight updates between two reports of progress: a fraction of a second
+ROUNDING = 2**-24  # of a float32
+
+Trainer = Callable[[Callable[..., int], tuple], None]  # runs a kernel on a hidden layer until training ends
 
 
 class NeuralNetSettings(Section):
@@ -33,39 +38,73 @@ def train_layers(
     inputs: NDArray, targets: NDArray, layers: list[NDArray], settings: NeuralNetSettings, context: Context
 ) -> tuple[list[NDArray], NDArray]:
     """Train on the samples in order. Returns the two layers (inputs + bias, units) and each epoch's mean error."""
-    if inputs.shape[1] > len(inputs):
-        return _train_in_sample_space(inputs, targets, layers, settings, context)
-    from cpgdash._compiled.simd import aligned_copy
-    from cpgdash.models.backpropagation import train
+    from cpgdash._compiled.simd import aligned_copy, aligned_zeros
+    from cpgdash.models.backpropagation import OutputLayer
 
-    wide = tuple(aligned_copy(layer) for layer in layers)
-    steps = tuple(aligned_copy(np.zeros_like(layer)) for layer in layers)
-    samples = np.ascontiguousarray(inputs, np.float32), aligned_copy(targets, 0.5)
-    rule = settings.learning_rate, settings.momentum, settings.stop_error * targets.size
-    errors = np.empty(settings.epochs)
-    epochs_per_report = max(1, UPDATES_PER_REPORT // (len(inputs) * sum(layer.size for layer in wide)))
-    done = 0
-    while done < settings.epochs and not (done and errors[done - 1] < rule[-1]):
-        context.report(done / settings.epochs)
-        done += train(*samples, wide, steps, *rule, errors[done : done + epochs_per_report])
-    trained = [padded[:, : layer.shape[1]] for padded, layer in zip(wide, layers, strict=True)]
-    return trained, errors[:done] / targets.size
-
-
-def _train_in_sample_space(
-    inputs: NDArray, targets: NDArray, layers: list[NDArray], settings: NeuralNetSettings, context: Context
-) -> tuple[list[NDArray], NDArray]:
-    """Train the same net on the samples' coordinates in the space that they span, which has fewer dimensions.
-
-    Every update of the first layer is a multiple of a sample, so the weights change only within that space.
-    """
-    axes, coordinates = np.linalg.qr(inputs.T)
-    weights, biases = layers[0][:-1], layers[0][-1]
-    before = axes.T @ weights
-    (first, second), loss = train_layers(
-        coordinates.T, targets, [np.vstack([before, biases]), layers[1]], settings, context
+    hidden, classes = layers[0].shape[1], targets.shape[1]
+    second = OutputLayer(
+        weights=aligned_copy(layers[1][:-1].T),
+        steps=aligned_zeros(classes, hidden),
+        biases=aligned_copy(np.stack([layers[1][-1], np.zeros(classes)])),
+        targets=aligned_copy(targets, 0.5),
+        real=aligned_copy(np.ones((1, hidden))),
+        hidden=aligned_zeros(1, hidden),
+        outputs=aligned_zeros(1, classes),
+        rate=settings.learning_rate,
+        momentum=settings.momentum,
     )
-    return [np.vstack([weights + axes @ (first[:-1] - before), first[-1]]), second], loss
+    errors, stop_error = np.empty(settings.epochs), settings.stop_error * targets.size
+    epochs_per_report = max(1, UPDATES_PER_REPORT // (len(inputs) * (min(inputs.shape) + classes) * second.real.size))
+    done = 0
+
+    def train(kernel: Callable[..., int], first: tuple) -> None:
+        nonlocal done
+        while done < settings.epochs and not (done and errors[done - 1] < stop_error):
+            context.report(done / settings.epochs)
+            done += kernel(first, second, stop_error, errors[done : done + epochs_per_report])
+
+    with_bias = np.ones((len(inputs), inputs.shape[1] + 1), np.float32)
+    with_bias[:, :-1] = inputs
+    through = _through_sums if _sums_are_quicker(*inputs.shape, settings.momentum) else _through_weights
+    first = through(with_bias, aligned_copy(layers[0]), settings.momentum, train)[:, :hidden]
+    return [first, np.vstack([second.weights[:, :hidden].T, second.biases[0, :classes]])], errors[:done] / targets.size
+
+
+def _sums_are_quicker(samples: int, cpgs: int, momentum: float) -> bool:
+    return cpgs > 60 + samples / 5 and momentum <= 0.9
+
+
+def _through_weights(inputs: NDArray, weights: NDArray, momentum: float, train: Trainer) -> NDArray:
+    from cpgdash._compiled.simd import aligned_zeros
+    from cpgdash.models.backpropagation import HiddenWeights, train_weights
+
+    train(train_weights, HiddenWeights(inputs, weights, aligned_zeros(*weights.shape)))
+    return weights
+
+
+def _through_sums(inputs: NDArray, weights: NDArray, momentum: float, train: Trainer) -> NDArray:
+    """Train the same net on the samples' weighted sums, and work out the weights at the end."""
+    from cpgdash._compiled.simd import aligned_copy, aligned_zeros
+    from cpgdash.models.backpropagation import BLOCK, HiddenSums, train_sums
+
+    samples, units = len(inputs), weights.shape[1]
+    to_come = np.array([*takewhile(lambda share: share > ROUNDING, (momentum**since for since in count())), 0])
+    ring = samples + len(to_come) + 1
+    first = HiddenSums(
+        products=(products := inputs @ inputs.T),
+        sums=aligned_copy(inputs @ weights),
+        totals=aligned_zeros(samples, units),
+        moves=aligned_zeros(ring, units),
+        times=np.full(ring, -len(to_come), np.intp),
+        seen=np.zeros(-(-samples // BLOCK), np.intp),
+        counts=np.zeros(2, np.intp),
+        to_come=to_come.astype(np.float32),
+        least_move=ROUNDING * float(np.linalg.norm(weights)) / math.sqrt(products.max()),
+    )
+    train(train_sums, first)
+    for slot in np.flatnonzero((since := first.counts[0] - first.times) < len(to_come) - 1):
+        first.totals[first.times[slot] % samples] -= to_come[since[slot]] * first.moves[slot]
+    return weights + inputs.T @ first.totals
 
 
 def outputs(inputs: NDArray, layers: list[NDArray]) -> NDArray:

@@ -38,6 +38,37 @@ def test_steps_follow_the_numerical_gradient_with_momentum(cpgs, hidden, classes
     np.testing.assert_allclose(loss, np.reshape(squares, (2, -1)).mean(axis=1), atol=1e-6)
 
 
+def plain_training(inputs, targets, layers, epochs, momentum):
+    layers, steps, loss = [layer.copy() for layer in layers], [0, 0], np.zeros(epochs)
+    for epoch, sample in np.ndindex(epochs, len(inputs)):
+        hidden = outputs(inputs[sample], layers[:1])
+        said = outputs(hidden, layers[1:])
+        second = (targets[sample] - said) * said * (1 - said)
+        first = layers[1][:-1] @ second * hidden * (1 - hidden)
+        for index, (source, delta) in enumerate([(inputs[sample], first), (hidden, second)]):
+            steps[index] = momentum * steps[index] + 0.3 * np.outer([*source, 1], delta)
+            layers[index] += steps[index]
+        loss[epoch] += np.mean((targets[sample] - said) ** 2) / len(inputs)
+    return layers, loss
+
+
+@pytest.mark.parametrize(
+    ("samples", "momentum", "start"), [(3, 0.2, 0.05), (70, 0, 0.05), (150, 0.2, 0.05), (20, 0.9, 0.05), (150, 0.2, 5)]
+)
+def test_a_large_panel_trains_as_plain_back_propagation_does(samples, momentum, start, monkeypatch):
+    """Large starting weights saturate the units, so that many samples' steps are too small to count."""
+    monkeypatch.setattr(neural_net, "UPDATES_PER_REPORT", 1)
+    rng = np.random.default_rng(0)
+    targets = np.eye(3)[np.arange(samples) % 3]
+    inputs = rng.uniform(-0.2, 0.2, (samples, 130)) + targets @ rng.uniform(-0.1, 0.1, (3, 130))
+    layers = [rng.uniform(-start, start, shape) for shape in [(131, 21), (22, 3)]]
+    trained, loss = train_layers(inputs, targets, layers, NeuralNetSettings(epochs=5, momentum=momentum), context())
+    expected, expected_loss = plain_training(inputs, targets, layers, 5, momentum)
+    for ours, plain in zip(trained, expected, strict=True):
+        np.testing.assert_allclose(ours, plain, atol=2e-4 * start + 2e-5)
+    np.testing.assert_allclose(loss, expected_loss, atol=1e-5)
+
+
 def test_it_learns_what_no_line_separates():
     values = np.random.default_rng(0).uniform(-4, 4, (400, 2)).astype(np.float32)
     crossed = (values.prod(axis=1) > 0).astype(int)

@@ -174,16 +174,16 @@ def bit_field(typing: Any, keys: Any, shift: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def gather(typing: Any, matrix: Any, rows: Any, column: Any, shift: Any) -> Any:
-    """`matrix[rows, column] << shift`, as keys, from a matrix of small unsigned numbers."""
+def gather(typing: Any, cells: Any, start: Any, indices: Any, step: Any, shift: Any) -> Any:
+    """`cells.flat[start + indices * step] << shift`, as keys, from a matrix of small unsigned numbers."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
-        cells = context.make_array(matrix)(context, builder, args[0])
-        found = ir.VectorType(context.get_data_type(matrix.dtype), WIDTH)(None)
+        first = builder.gep(context.make_array(cells)(context, builder, args[0]).data, [args[1]])
+        found = ir.VectorType(context.get_data_type(cells.dtype), WIDTH)(None)
         for element in map(ir.IntType(32), range(WIDTH)):
-            row = builder.zext(builder.extract_element(args[1], element), args[2].type)
-            cell = cgutils.get_item_pointer(context, builder, matrix, cells, [row, args[2]])
+            index = builder.zext(builder.extract_element(args[2], element), args[3].type)
+            cell = builder.gep(first, [builder.mul(index, args[3])])
             found = builder.insert_element(found, builder.load(cell), element)
-        return builder.shl(builder.zext(found, KEYS.vector), _emit_broadcast(builder, args[3]))
+        return builder.shl(builder.zext(found, KEYS.vector), _emit_broadcast(builder, args[4]))
 
-    return KEYS(matrix, KEYS, types.intp, types.uint32), emit
+    return KEYS(cells, types.intp, KEYS, types.intp, types.uint32), emit

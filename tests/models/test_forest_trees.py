@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from cpgdash.models.forest import layout
 from cpgdash.models.forest.growing import grow
 from cpgdash.models.forest.layout import LEAF, ranked
 from tests.models.forests import planted, training_of
@@ -81,6 +82,11 @@ def test_every_split_is_the_best_with_tied_and_constant_values(n_samples, n_cpgs
 @pytest.mark.parametrize("n_classes", [3, 0])
 def test_every_split_is_the_best_when_ranks_need_more_than_a_byte(n_classes):
     check_tree(planted(600, 4, n_classes))
+
+
+def test_every_split_is_the_best_when_small_nodes_read_the_ranks_by_sample(monkeypatch):
+    monkeypatch.setattr(layout, "_CACHED_RANKS", 0)
+    check_tree(planted(250, 100, 0))
 
 
 def test_the_worked_example_of_the_thesis():

@@ -14,6 +14,7 @@ from cpgdash.models.forest.layout import (
     TreeLimits,
     by_cpg,
     empty_sums,
+    laid_out_for,
     scratch_for,
 )
 from cpgdash.models.forest.traversal import find_leaves
@@ -72,7 +73,7 @@ def grow(
     """
     candidates = np.arange(len(data.values)) if cpgs is None else cpgs
     n_samples, mtry = len(data.outcome), min(int(mtry), len(candidates))
-    limits = TreeLimits(mtry, min(min_leaf, n_samples), max_depth)
+    data, limits = laid_out_for(data, len(candidates), mtry), TreeLimits(mtry, min(min_leaf, n_samples), max_depth)
     size = min(_LARGEST_BATCH, max(1, _BATCH_WORK // (n_samples * n_samples.bit_length() * max(mtry, WIDTH))))
     starts = range(0, trees, size)
     seeds = context.rng.integers(2**64, size=len(starts), dtype=np.uint64)

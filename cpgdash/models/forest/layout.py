@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash._compiled.simd import aligned_zeros
+from cpgdash._compiled.simd import aligned_zeros, padded
 from cpgdash._compiled.sorting_networks import BLOCK
 from cpgdash.errors import InputError
 from cpgdash.models.forest.tree_types import tree_type
@@ -28,6 +28,7 @@ DRAW_BITS = 4
 MAX_DRAWS = (1 << DRAW_BITS) - 1  # a bootstrap exceeds this for one subject in 10^13
 MAX_SAMPLES = 1 << 16
 _CELLS_RANKED_AT_ONCE = 1 << 18
+_CACHED_RANKS = 1 << 18
 
 
 class RankedSamples(NamedTuple):
@@ -35,6 +36,7 @@ class RankedSamples(NamedTuple):
 
     values: NDArray[np.float32]
     ranks: NDArray[np.uint16]  # tied values share a rank
+    by_sample: NDArray[np.uint16]  # the ranks again, with one sample a row; no rows unless `laid_out_for` adds them
     outcome: NDArray[np.float64]
     subjects: NDArray[np.intp]  # numbered from 0 without gaps
     n_subjects: int
@@ -89,7 +91,17 @@ def ranked(training: Training) -> RankedSamples:
     names, subjects = np.unique(training.groups, return_inverse=True)
     rank_shift = 32 - max(8, (n_samples - 1).bit_length())
     outcome = np.array(training.outcome, np.float64)
-    return RankedSamples(values, ranks, outcome, subjects, len(names), int(training.n_classes), rank_shift)
+    no_rows = np.empty((0, 0), np.uint16)
+    return RankedSamples(values, ranks, no_rows, outcome, subjects, len(names), int(training.n_classes), rank_shift)
+
+
+def laid_out_for(data: RankedSamples, candidates: int, mtry: int) -> RankedSamples:
+    """Add `by_sample` if the candidates' ranks overflow the cache, and a node draws a good share of all CpGs."""
+    n_cpgs, n_samples = data.ranks.shape
+    if candidates * n_samples <= _CACHED_RANKS or 8 * mtry < n_cpgs:
+        return data
+    width = padded(n_cpgs, 64) + 32  # an odd number of cache lines, so that the rows do not compete for a few of them
+    return data._replace(by_sample=np.pad(data.ranks.T, [(0, 0), (0, width - n_cpgs)]).copy(order="C"))
 
 
 def by_cpg(values: NDArray) -> NDArray[np.float32]:

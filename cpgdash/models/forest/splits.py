@@ -12,12 +12,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpgdash._compiled.kernels import inlined
-from cpgdash._compiled.simd import WIDTH, bit_field, broadcast, gather, load, min_max, set_bits, store, where_equal
+from cpgdash._compiled.simd import (
+    WIDTH,
+    bit_field,
+    broadcast,
+    gather,
+    horizontal_sum,
+    load,
+    min_max,
+    set_bits,
+    store,
+    where_equal,
+)
 from cpgdash._compiled.sorting_networks import BLOCK, load_block, merge_blocks, sort_block, store_block
 from cpgdash.models.forest.layout import DRAW_BITS, LEAF, MAX_DRAWS, MAX_SAMPLES, RankedSamples, Scratch, TreeLimits
 from cpgdash.models.forest.random_numbers import shuffle
 
 _ANY_CUT = 1e-12  # added to every valid cut, so that one with no gain still beats an invalid one
+_NEARLY = 1 - 1e-6  # gains this close differ by rounding
+_SMALL_NODE = 16  # members; in a larger node, hardly any CpG makes the best cut there is
+_CACHED_MEMBERS = 100  # the rows of `by_sample` that stay in the cache during a node's search
 _LAST_KEY = 2**32 - 1
 _LARGEST_REGRESSION_LEAF = 5  # in draws
 
@@ -89,9 +103,11 @@ def prepare_node(
 @inlined
 def _fill_keys(data: RankedSamples, scratch: Scratch, members: NDArray) -> None:
     """Write a row of sort keys for each member, and pad the last block with keys that sort last."""
-    cpgs = load(scratch.drawn, 0, 0)
+    cpgs, cells, cpg_step, sample_step = load(scratch.drawn, 0, 0), data.ranks, data.ranks.shape[1], 1
+    if len(data.by_sample) and len(members) <= _CACHED_MEMBERS:
+        cells, cpg_step, sample_step = data.by_sample, 1, data.by_sample.shape[1]
     for row in range(len(members)):
-        ranks = gather(data.ranks, cpgs, members[row], data.rank_shift)
+        ranks = gather(cells, members[row] * sample_step, cpgs, cpg_step, data.rank_shift)
         store(scratch.keys, row, 0, set_bits(ranks, scratch.tags[row], 0))
     for row in range(len(members), len(members) + BLOCK - 1):
         store(scratch.keys, row, 0, set_bits(cpgs, _LAST_KEY, _LAST_KEY))
@@ -120,14 +136,30 @@ def _sort(keys: NDArray, rows: int) -> None:
 
 
 @inlined
-def _number_imbalance(data: RankedSamples, scratch: Scratch, rows: int, weight: float) -> None:
-    """Put C^2 at each cut in `gains`."""
-    imbalance, total = broadcast(0), broadcast(scratch.totals[0])
+def _number_imbalance(data: RankedSamples, scratch: Scratch, rows: int, weight: float, best: float) -> bool:
+    """Put C^2 at each cut in `gains`. Returns False if no cut can beat `best`, which takes no division to tell."""
+    imbalance = left = excess = broadcast(0)
+    total, to_beat = broadcast(scratch.totals[0]), broadcast(best * _NEARLY)
     for row in range(rows - 1):
         keys = load(scratch.keys, row, 0)
-        level = bit_field(keys, DRAW_BITS, _highest_level(data))
-        imbalance = imbalance + bit_field(keys, 0, MAX_DRAWS) * (level * broadcast(weight) - total)
+        level, draws = bit_field(keys, DRAW_BITS, _highest_level(data)), bit_field(keys, 0, MAX_DRAWS)
+        imbalance, left = imbalance + draws * (level * broadcast(weight) - total), left + draws
         store(scratch.gains, row, 0, imbalance * imbalance)
+        excess = min_max(excess, imbalance * imbalance - to_beat * left * (broadcast(weight) - left))[1]
+    return best == 0 or horizontal_sum(excess) > 0
+
+
+@inlined
+def _highest_gain(scratch: Scratch, rows: int, weight: float) -> float:
+    """The most that any CpG could gain on a numeric outcome: the gain of the best cut of the outcome itself."""
+    highest = 0.0
+    for cut in scratch.tags[:rows]:
+        imbalance, left = 0.0, 0.0
+        for tag in scratch.tags[:rows]:
+            draws = (tag & MAX_DRAWS) * (tag >> DRAW_BITS < cut >> DRAW_BITS)
+            imbalance, left = imbalance + draws * ((tag >> DRAW_BITS) * weight - scratch.totals[0]), left + draws
+        highest = max(highest, imbalance * imbalance / max(left * (weight - left), 1))
+    return highest
 
 
 @inlined
@@ -175,19 +207,23 @@ def best_split(
     """Return the best of `mtry` random CpGs, and the highest rank that goes left.
 
     If none of them can be cut, more are drawn. If no CpG can be cut, the CpG returned is `LEAF`.
+    In a small node some CpG soon gains all that can be gained, and the rest need not be drawn.
     """
-    cpg, last_left, best, tried = LEAF, 0, np.float32(0), 0
-    while tried < limits.mtry or (cpg == LEAF and tried < len(scratch.candidates)):
+    cpg, last_left, best, tried, enough = LEAF, 0, np.float32(0), 0, np.inf
+    if not data.n_classes and len(members) <= _SMALL_NODE and limits.mtry > WIDTH:
+        enough = _highest_gain(scratch, len(members), weight) * _NEARLY
+    while (tried < limits.mtry and best <= enough) or (cpg == LEAF and tried < len(scratch.candidates)):
         count = min(WIDTH, max(1, limits.mtry - tried))
         shuffle(scratch.candidates, np.intp(tried), count, scratch.random)  # a literal 0 would compile it twice
         for column in range(count):
             scratch.drawn[0, column] = scratch.candidates[tried + column]
+        tried += count
         _fill_keys(data, scratch, members)
         _sort(scratch.keys, len(members))
         if data.n_classes:
             _class_imbalance(data, scratch, len(members), weight)
-        else:
-            _number_imbalance(data, scratch, len(members), weight)
+        elif not _number_imbalance(data, scratch, len(members), weight, best):
+            continue
         _score_cuts(data, scratch, len(members), weight, limits.min_leaf)
         winner = -1
         for column in range(count):
@@ -198,5 +234,4 @@ def best_split(
             while scratch.gains[row, winner] < best:
                 row += 1
             cpg, last_left = scratch.drawn[0, winner], scratch.keys[row, winner] >> data.rank_shift
-        tried += count
     return cpg, last_left

@@ -13,6 +13,8 @@ from cpgdash.selection.base import Problem, Selection, Selector
 from cpgdash.training import Context
 
 _IMPORTANCES_SHOWN = 30
+_COSTLY_MTRY = 64
+_COSTLY_STEPS_APART = 4
 
 
 class EliminationSettings(Section):
@@ -64,6 +66,22 @@ def step_sizes(n_cpgs: int, drop_share: float, fewest: int = 2) -> list[int]:
     return sizes
 
 
+def tried_at_a_node(n_cpgs: int, n_classes: int, settings: EliminationSettings) -> int:
+    return max(1, int(settings.mtry_factor * tree_type(n_classes).default_mtry(n_cpgs)))
+
+
+def steps_to_grow(
+    sizes: list[int], cap: int, n_classes: int, settings: EliminationSettings, *, explain: bool
+) -> list[int]:
+    """The `sizes` that get a forest. Later steps above the cap serve only the figure, which needs few costly ones."""
+
+    def drawn(step: int, size: int) -> bool:
+        cheap = tried_at_a_node(size, n_classes, settings) <= _COSTLY_MTRY
+        return explain and (cheap or step % _COSTLY_STEPS_APART == 0)
+
+    return [size for step, size in enumerate(sizes) if not step or size <= cap or settings.rerank or drawn(step, size)]
+
+
 def choose(
     steps: list[EliminationStep], cap: int, standard_errors: float, least_error: float = 0
 ) -> tuple[int, int, float]:
@@ -110,10 +128,9 @@ def _eliminate(
     training, data = problem.training, ranked(problem.training)
     cpgs = np.arange(len(data.values))
     sizes = step_sizes(len(cpgs), settings.drop_share, max(min(2, cap), len(problem.pinned)))
-    if not (context.explain or settings.rerank):  # steps above the cap serve only the figure
-        sizes[1:] = [size for size in sizes[1:] if size <= cap]
+    sizes = steps_to_grow(sizes, cap, training.n_classes, settings, explain=context.explain)
     trees = [settings.first_trees] + [settings.trees] * (len(sizes) - 1)
-    mtrys = [max(1, int(settings.mtry_factor * tree_type(training.n_classes).default_mtry(size))) for size in sizes]
+    mtrys = [tried_at_a_node(size, training.n_classes, settings) for size in sizes]
     work = np.cumsum([0, *np.multiply(trees, np.add(mtrys, 10))])
     seed = int(context.rng.integers(2**63))
     steps: list[EliminationStep] = []

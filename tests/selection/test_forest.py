@@ -80,6 +80,14 @@ def test_neither_threads_nor_drawing_the_whole_curve_alter_the_panel():
     assert fold.diagnostics["error"][1:] == final.diagnostics["error"][-competing:]
 
 
+def test_the_curve_leaves_out_costly_steps_only_where_they_cannot_compete():
+    training = planted(30, 500, 0)
+    capped, whole = (eliminate(training, cap, way=context(explain=True)).diagnostics for cap in (10, None))
+    assert whole["sizes"] == step_sizes(500, 0.2)
+    assert capped["sizes"] == [500, 205, *step_sizes(164, 0.2)]
+    assert capped["error"] == [whole["error"][whole["sizes"].index(size)] for size in capped["sizes"]]
+
+
 @pytest.mark.parametrize("rerank", [False, True])
 @pytest.mark.parametrize(("cap", "pinned"), [(None, (20,)), (5, (20, 11)), (3, (20, 11, 7)), (1, (20,))])
 def test_pinned_cpgs_stay_and_count_towards_the_cap(cap, pinned, rerank):

@@ -183,9 +183,11 @@ class Block:
         betas = Values(replace(self.source, scale="beta"), self.rows, self.sets)
         return Moments(betas, betas.sums(), self.sets, self.gaps, fill)
 
-    def filled(self, index: int, samples: NDArray) -> NDArray:
-        """The values of `samples`, with gaps at the medians of set `index`."""
-        values = self.values.take(samples, axis=1)
+    def filled(self, index: int) -> NDArray:
+        """The values, with gaps at the medians of set `index`."""
+        values = self.values
         if self.gaps is None:
             return values
-        return np.where(np.isnan(values), self.gaps.for_all_rows(self.gaps.medians[index])[:, None], values)
+        return np.where(
+            np.isnan(values), self.gaps.for_all_rows(self.gaps.medians[index].astype(np.float32))[:, None], values
+        )

@@ -56,7 +56,7 @@ class Wanted:
         per_comparison = (not sifted) + self.difference + resampled + own_df
         comparisons = len(design.classes) if len(design.classes) > 2 else 1
         arrays = 2 + (self.test in ALLOWING_FOR_ERROR) + self.spread + self.scaled_cv + comparisons * per_comparison
-        return 4 * arrays * probes + resampled * comparisons * self.resamples * len(design.columns)
+        return 4 * arrays * probes + 4 * resampled * comparisons * self.resamples * len(design.columns)
 
 
 class BlockStatistics:
@@ -74,7 +74,8 @@ class BlockStatistics:
                 sides = [[pairs.weights] for pairs in self.pairs]
             else:
                 sides = [[side[:, slot, sets.in_order] for side in sets.sides] for slot in slots]
-            self.bootstrap = Bootstrap(sides, seeds, wanted.resamples, wanted.exact_up_to)
+            columns = None if self.pairs else sets.in_order
+            self.bootstrap = Bootstrap(sides, seeds, wanted.resamples, wanted.exact_up_to, columns)
 
     # Constant CpGs, and the slots that a set leaves empty, divide by zero.
     @np.errstate(divide="ignore", invalid="ignore", over="ignore")
@@ -108,7 +109,7 @@ class BlockStatistics:
             measures["assay_variance"] = self.source.assay.variance(mean)
         if self.bootstrap:
             p = [
-                self.bootstrap.p_values(slot, t, lambda index, drawn: block.filled(index, self.sets.in_order[drawn]))
+                self.bootstrap.p_values(slot, t, block.filled)
                 for slot, t in enumerate(measures["statistic"].swapaxes(0, 1))
             ]
             measures["bootstrap_p"] = np.stack(p, axis=1)
@@ -122,9 +123,7 @@ class BlockStatistics:
             return signed_rank(differences, weights)
         measures = parametric.paired_t(differences, weights)
         if self.bootstrap:
-            measures["bootstrap_p"] = self.bootstrap.p_values(
-                slot, measures["statistic"], lambda _, members: differences.take(members, axis=1)
-            )
+            measures["bootstrap_p"] = self.bootstrap.p_values(slot, measures["statistic"], lambda _: differences)
         return measures
 
     def _difference(self, block: Block) -> NDArray:

@@ -8,6 +8,7 @@ from cpgdash.settings import PRESETS
 STUDY = {"study.target": "group", "study.subject": "pair"}
 ONE_REPEAT = {"validation.repeats": 1}
 HOLD_OUT = {"validation.scheme": "hold_out"}
+DISEASES = ["disease_a", "disease_b"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Case:
     changes: dict[str, Any] = field(default_factory=dict)
     recipe: dict[str, Any] = field(default_factory=dict)
     samples: range = range(10_000)  # the sizes of study that it suits
+    more_columns: int = 0  # in the sample sheet, each of which is tried as a rival
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -27,6 +29,11 @@ class Case:
 CASES = [
     Case("Default"),
     Case("A numeric outcome", {"study.target": "age"}),
+    Case("A time to an event", {"study.target": "age", "study.event": "group", "study.event_values": DISEASES}),
+    Case("Covariates", {"study.covariates": ["age", "sex"]}),
+    Case("A cut-off", {"study.target": "sex", "decision.positive": "F", "decision.specificity": 0.7}),
+    Case("50 more rival columns", more_columns=50),
+    Case("Choosing for an assay", {"selection.assay": "sequencing"}),
     Case("A 400-CpG panel, one repeat", {"selection.max_cpgs": 400} | ONE_REPEAT),
     Case("With leave-one-batch-out", {"study.batch": "chip"}),
     Case("Hold-out", HOLD_OUT),
@@ -47,7 +54,7 @@ CASES = [
     Case(
         "Selector forest, numeric outcome, hold-out", {"selection.method": "forest", "study.target": "age"} | HOLD_OUT
     ),
-    Case("Preset valavanis-ontology", PRESETS["valavanis-ontology"].values, samples=range(101)),
+    Case("Preset valavanis-ontology", PRESETS["valavanis-ontology"].values),
     Case("Preset valavanis-genetic", PRESETS["valavanis-genetic"].values, samples=range(101)),
     Case("Preset chalkidis-forest, one repeat", PRESETS["chalkidis-forest"].values | ONE_REPEAT, samples=range(101)),
     Case("5% missing", recipe={"missing": 0.05}),

@@ -1,32 +1,37 @@
-"""Each kind of run through Python, the command line and the browser, on a small and on a large study.
+"""Each feature through Python, the command line and the browser, on a small and on a large study.
 
-Python and the browser start from an imported dataset. The command line is a whole process that starts from the CSV.
+    python -m benchmarks.speed.features [WORDS...] [--size SIZE] [--way WAY] [--keep FOLDER]
+
+times the features whose names hold any of the words. For a run, Python and the browser start from an imported dataset,
+and the command line is a whole process that starts from the CSV.
 """
 
+import argparse
 import json
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
-from playwright.sync_api import Page, sync_playwright
-
 import cpgdash
-from benchmarks.speed.cases import CASES, HOLD_OUT, Case
-from benchmarks.speed.finished import imported
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.cases import CASES, Case
 from benchmarks.speed.processes import COMMAND, timed
 from benchmarks.speed.rows import Row, seconds
+from benchmarks.speed.tasks import BROWSER, COMMAND_LINE, PYTHON, TASKS, Ways
 from cpgdash.analysis import warm_up
 from cpgdash.simulation import Recipe, write_study
-from tests.web.browsing import chromium
-from tests.web.servers import Server
 
-SMALL = {"cpgs": 27_000, "samples": 24}
-LARGE = {"cpgs": 935_000, "samples": 1000}
-MEDIUM = {"cpgs": 485_577, "samples": 96}  # for the runs that are too slow for the large study
-QUICK = {"cpgs": 20_000, "samples": 200}
+SIZES = {
+    "small": {"cpgs": 27_000, "samples": 24},
+    "medium": {"cpgs": 485_577, "samples": 96},  # for the runs that are too slow for the large study
+    "large": {"cpgs": 935_000, "samples": 1000},
+}
+WAYS = PYTHON, COMMAND_LINE, BROWSER
 
 
 def _typed(case: Case) -> dict[str, str]:
@@ -38,56 +43,73 @@ def _command(matrix: Path, sheet: Path, case: Case, out: Path, **variables: str)
     return timed(*COMMAND, "run", matrix, "--samples", sheet, *changes, "--out", out, **variables)[0]
 
 
-def _browser(page: Page, address: str, case: Case) -> float:
-    """From the click on Launch, once the form has its preview, until the result's headline."""
-    page.goto(f"{address}/new-run?{urlencode(_typed(case))}")
+def _run(case: Case, bench: Bench) -> Ways:
+    """The browser is timed from the click on Launch, once the form has its preview, until the result's headline."""
+    sheet, stored = bench.sheet(case.more_columns), bench.stored()
+    yield PYTHON, partial(cpgdash.run, stored.open(), settings=case.settings)
+    rmtree(out := bench.folder / "out", ignore_errors=True)
+    yield COMMAND_LINE, partial(_command, bench.files()[0], sheet, case, out)
+    (page := bench.page).goto(f"{stored.path}/new-run?{urlencode(_typed(case))}")
     page.wait_for_selector("#new-run-preview:not(.waiting) #new-run-funnel .barlayer .trace")
-    launch = page.locator("#new-run-launch")
-    launch.hover()
-    return seconds(lambda: (launch.click(), page.wait_for_function("document.querySelector('#headline')")))
+    (launch := page.locator("#new-run-launch")).hover()
+    yield BROWSER, lambda: (launch.click(), page.wait_for_function("document.querySelector('#headline')"))
 
 
-def _study(page: Page, recipe: dict[str, Any], cases: list[Case]) -> Iterator[Row]:
-    """One interface at a time, so that each has the machine to itself."""
-    shape = f"{recipe['cpgs']:,} x {recipe['samples']:,}"
-    with TemporaryDirectory() as name:
-        matrix, sheet = write_study(Recipe(**recipe), Path(name, "files"))
-        for number, case in enumerate(cases):
-            taken = _command(matrix, sheet, case, Path(name, str(number)))
-            yield Row(f"{case.name}, {shape}, command line", taken, None)
-        matrix.unlink()
-        server = Server(Path(name, "home"))
-        stored = imported(server, **recipe)
-        dataset = stored.open()
-        for case in cases:
-            taken = seconds(lambda case=case: cpgdash.run(dataset, settings=case.settings))
-            yield Row(f"{case.name}, {shape}, Python", taken, None)
-        with server:
-            _browser(page, server.url + stored.path, Case("The server's first job", HOLD_OUT))
-            for case in cases:
-                yield Row(f"{case.name}, {shape}, browser", _browser(page, server.url + stored.path, case), None)
-            page.goto("about:blank")
+def _features(size: str) -> Iterator[tuple[str, dict[str, Any], Callable[[Bench], Ways]]]:
+    """Each feature that suits this size, with its changes to the recipe."""
+    for case in CASES:
+        if SIZES[size]["samples"] in case.samples and (
+            size != "medium" or SIZES["large"]["samples"] not in case.samples
+        ):
+            yield case.name, case.recipe, partial(_run, case)
+    yield from ((name, {}, task) for name, task in TASKS.items() if size != "medium")
 
 
-def _first_commands() -> Iterator[Row]:
+def _rows(size: str, words: list[str], ways: Collection[str], folder: Path, seed: int) -> Iterator[Row]:
+    wanted = [each for each in _features(size) if not words or any(word.lower() in each[0].lower() for word in words)]
+    for changes in {str(changes): changes for _, changes, _ in wanted}.values():
+        recipe = SIZES[size] | changes | {"seed": seed}
+        with ExitStack() as running:
+            bench = Bench(folder / "-".join(f"{key}{value}" for key, value in recipe.items()), recipe, running)
+            for name, _, feature in (each for each in wanted if each[1] == changes):
+                left = set(ways)
+                for way, work in feature(bench):
+                    if way in left:
+                        left.remove(way)
+                        yield Row(f"{name}, {size} input, {way}", seconds(work), None)
+                    if not left:
+                        break
+
+
+def _first_commands(folder: Path) -> Iterator[Row]:
     yield Row("`cpgdash --help`", timed(*COMMAND, "--help")[0], None)
-    with TemporaryDirectory() as name:
-        files = write_study(Recipe(**SMALL), Path(name, "files"))
-        cold = _command(*files, CASES[0], Path(name, "out"), NUMBA_CACHE_DIR=str(Path(name, "kernels")))
-    yield Row("The first `cpgdash run` after installing, which compiles, 27,000 x 24", cold, None)
+    files = write_study(Recipe(**SIZES["small"]), folder / "files")
+    cold = _command(*files, CASES[0], folder / "out", NUMBA_CACHE_DIR=str(folder / "kernels"))
+    yield Row("The first `cpgdash run` after installing, which compiles, small input", cold, None)
 
 
 def measure(quick: bool) -> Iterator[Row]:
     warm_up()
-    yield from _first_commands()
-    with sync_playwright() as playwright, chromium(playwright) as browser:
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(900_000)
-        too_slow = [case for case in CASES if LARGE["samples"] not in case.samples]
-        for size, wanted in [
-            (SMALL, CASES),
-            *([(QUICK, CASES[:1])] if quick else [(MEDIUM, too_slow), (LARGE, CASES)]),
-        ]:
-            suited = [case for case in wanted if size["samples"] in case.samples]
-            for recipe, cases in groupby(suited, lambda case: case.recipe):
-                yield from _study(page, size | recipe, list(cases))
+    for size in ["small"] if quick else SIZES:
+        with TemporaryDirectory() as folder:
+            yield from _first_commands(Path(folder)) if size == "small" else []
+            yield from _rows(size, [], WAYS, Path(folder), 0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--size", choices=SIZES, action="append", help="repeatable; all by default")
+    parser.add_argument("--way", choices=WAYS, action="append", help="repeatable; all by default")
+    parser.add_argument("--keep", type=Path, help="a folder in which the inputs are kept for the next time")
+    parser.add_argument("--seed", type=int, default=0, help="of the simulated studies")
+    asked = parser.parse_args()
+    warm_up()
+    with TemporaryDirectory() as folder:
+        for size in asked.size or SIZES:
+            for row in _rows(size, asked.words, asked.way or WAYS, asked.keep or Path(folder), asked.seed):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

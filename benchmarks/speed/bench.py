@@ -68,7 +68,7 @@ class Bench:
         self.running.enter_context(self.server)
         browser = self.running.enter_context(chromium(self.running.enter_context(sync_playwright())))
         page = browser.new_page(base_url=self.server.url, viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(900_000)
         page.goto(self.server.access().add_demo("simulated", recipe={"cpgs": 500}).path)
         page.wait_for_selector("#dataset-quality .scatterlayer")
         return page

@@ -5,6 +5,7 @@ import pandas as pd
 
 from cpgdash.analysis.running import run
 from cpgdash.intake import from_arrays, read_text
+from cpgdash.models.warming import try_out
 
 
 def warm_up() -> None:
@@ -15,6 +16,7 @@ def warm_up() -> None:
     betas[::7, 0] = np.nan
     samples = pd.DataFrame({"group": ["a", "b"] * 12}, index=[f"s{number}" for number in range(24)])
     dataset = from_arrays(betas, [f"cg{number:08d}" for number in range(40)], samples)
-    for method, test in (("compact", "moderated_t"), ("genetic", "moderated_t"), ("forest", "rank_sum")):
+    for method, test in (("compact", "moderated_t"), ("genetic", "bootstrap_t"), ("forest", "rank_sum")):
         settings = {"validation.scheme": "hold_out", "filter.test": test}
         run(dataset, target="group", method=method, settings=settings, threads=1)
+    try_out("neural_net", cpgs=100)  # a large panel has a kernel of its own

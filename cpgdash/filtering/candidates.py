@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from math import ceil, sqrt
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -11,7 +12,7 @@ from cpgdash.errors import InputError
 from cpgdash.filtering.contenders import Sieve, worth_a_pilot
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
-from cpgdash.filtering.settings import FilterSettings
+from cpgdash.filtering.settings import BOOTSTRAP_TESTS, FilterSettings
 from cpgdash.filtering.statistics.block_statistics import Wanted
 from cpgdash.filtering.statistics.measure import Measurer
 from cpgdash.filtering.statistics.measured import Statistics
@@ -23,6 +24,7 @@ from cpgdash.training import stretch, unwatched
 MEMORY = 1 << 30  # for the statistics of the sets that share a pass over the matrix
 MOST_SETS = 64  # in one pass; more would push a block's sums out of the processor's cache
 MOST_SIFTED = 256  # where only the contenders' statistics are kept
+PILOTED_PROBES, PILOT_EVERY = 100_000, 32  # for the cut of a bootstrap test
 THREADED_PROBES = 50_000  # with fewer, threads cost more than they save on the thresholds
 
 
@@ -66,16 +68,31 @@ def find_candidates(
         batch = list(range(start, min(start + MOST_SIFTED, len(trainings))))
         sifted = Sieve(measurer(batch), settings, masks).candidates(threads, progress(batch))
         found |= {index: candidates for index, candidates in zip(batch, sifted, strict=True) if candidates}
+    if settings.test in BOOTSTRAP_TESTS and settings.keep != "p" and probes >= PILOTED_PROBES:
+        wanted = replace(wanted, exact_up_to=4 * wanted.exact_up_to)
+        wanted = replace(wanted, exact_up_to=_likely_cut(measurer([0]), settings, masks, threads))
     size = min(max(MEMORY // wanted.bytes_per_set(probes, design), 1), MOST_SETS)
     while batch := [index for index in range(len(trainings)) if index not in found][:size]:
         choosing = threads if probes >= THREADED_PROBES else 1
         chosen = thread_map(choose, measurer(batch).whole(threads, progress(batch)), choosing)
-        cut = max(cut for _, cut in chosen)
-        if np.float32(cut) > wanted.exact_up_to:  # the choice would rest on p-values that were cut short
-            wanted = replace(wanted, exact_up_to=1.5 * cut)
-        else:
-            found |= {index: candidates for index, (candidates, _) in zip(batch, chosen, strict=True)}
+        exact_up_to = wanted.exact_up_to
+        for index, (candidates, cut) in zip(batch, chosen, strict=True):
+            if np.float32(cut) > exact_up_to:  # the choice would rest on p-values that were cut short
+                wanted = replace(wanted, exact_up_to=max(wanted.exact_up_to, 1.5 * cut))
+            else:
+                found[index] = candidates
     return [found[index] for index in range(len(trainings))]
+
+
+def _likely_cut(measurer: Measurer, settings: FilterSettings, masks: Mapping[str, NDArray], threads: int) -> float:
+    """A bootstrap-corrected p a little above the cut, from a pilot on some CpGs that keeps more than its share."""
+    [pilot] = measurer.whole(threads, unwatched, every=PILOT_EVERY)
+    expected = settings.top / PILOT_EVERY
+    deeper = settings.model_copy(
+        update={"top": ceil(expected + 3 * sqrt(expected)), "percent": 1.25 * settings.percent}
+    )
+    choice = Choice(pilot, deeper, {label: mask[::PILOT_EVERY] for label, mask in masks.items()})
+    return choice.bootstrap_cut + 0.5 / settings.resamples
 
 
 def refuse_empty(found: list[Candidates]) -> None:

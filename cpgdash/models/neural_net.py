@@ -65,12 +65,14 @@ def train_layers(
 
     with_bias = np.ones((len(inputs), inputs.shape[1] + 1), np.float32)
     with_bias[:, :-1] = inputs
-    through = _through_sums if _sums_are_quicker(*inputs.shape, settings.momentum) else _through_weights
+    through = _through_sums if _sums_are_quicker(inputs, settings.momentum) else _through_weights
     first = through(with_bias, aligned_copy(layers[0]), settings.momentum, train)[:, :hidden]
     return [first, np.vstack([second.weights[:, :hidden].T, second.biases[0, :classes]])], errors[:done] / targets.size
 
 
-def _sums_are_quicker(samples: int, cpgs: int, momentum: float) -> bool:
+def _sums_are_quicker(inputs: NDArray, momentum: float) -> bool:
+    """An update costs a row for each CpG on the weights; on the sums, for each sample and each step of momentum."""
+    samples, cpgs = inputs.shape
     return cpgs > 60 + samples / 5 and momentum <= 0.9
 
 

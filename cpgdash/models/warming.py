@@ -15,8 +15,12 @@ from cpgdash.training import Context, Training
 WAITING = "Compiling for this computer (only once)"
 
 
-def _try_out(name: str) -> None:
-    model, training = MODELS[name], Training.unnamed(np.eye(4, dtype=np.float32), np.arange(4) % 2, np.arange(4), 2)
+def try_out(name: str, *, cpgs: int = 4) -> None:
+    """Fit a model on four samples, which compiles its kernels."""
+    model, training = (
+        MODELS[name],
+        Training.unnamed(np.eye(4, cpgs, dtype=np.float32), np.arange(4) % 2, np.arange(4), 2),
+    )
     model.fit(training, model.settings and model.settings(), Context(np.random.default_rng(0))).predict(training.values)
 
 
@@ -36,12 +40,12 @@ def compiling_meanwhile(tell: Callable[[str], object]) -> Iterator[None]:
         try:
             yield
             tell(WAITING)
-            _try_out("knn1")
-            _try_out("neural_net")
+            try_out("knn1")
+            try_out("neural_net")
             other.wait()
         finally:
             other.terminate()
 
 
 if __name__ == "__main__":
-    _try_out("random_forest")
+    try_out("random_forest")

@@ -91,7 +91,9 @@ def test_sets_with_labels_of_their_own_share_a_pass(study, test):
 @pytest.mark.parametrize("test", BOOTSTRAP_TESTS)
 @pytest.mark.parametrize("samples", [8, 60])  # with few, the cut lies higher than expected, and the pass is repeated
 @pytest.mark.parametrize("cut", [{"keep": "percent"}, {"top": 30}, {"keep": "p", "max_p": 0.05}])
-def test_giving_up_on_hopeless_cpgs_changes_no_candidate(test, samples, cut):
+@pytest.mark.parametrize("piloted_from", [0, 10_000])
+def test_giving_up_on_hopeless_cpgs_changes_no_candidate(test, samples, cut, piloted_from, monkeypatch):
+    monkeypatch.setattr("cpgdash.filtering.candidates.PILOTED_PROBES", piloted_from)
     study = simulate(cpgs=1500, samples=samples, classes=2, signal="none", missing=0.01)
     betas, design = study.dataset.betas, study.design()
     settings = FilterSettings(test=test, drop_non_cg=False, resamples=400, **cut)

@@ -151,5 +151,5 @@ def execute_unit(
         on_assays=calls_on_assays(
             primary, on_panel, known, settings.selection.simulated_assay, plain.context_for("assay").rng
         ),
-        lost=calls_without_each(primary, on_panel, known),
+        lost=calls_without_each(primary, on_panel, known, threads),
     )

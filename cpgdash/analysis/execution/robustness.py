@@ -10,6 +10,7 @@ from cpgdash.analysis.execution.out_of_fold import OutOfFold
 from cpgdash.evaluation.association import standardised
 from cpgdash.evaluation.intervals import Interval
 from cpgdash.panels.predictor import Predictor
+from cpgdash.parallel import thread_map
 from cpgdash.training import Covariates, covariate_rows
 
 NOISE_POINTS = (2, 5, 10)
@@ -45,12 +46,15 @@ def calls_on_copies(predictor: Predictor, noisy: NDArray, covariates: Covariates
     return predictor.calls(noisy.reshape(-1, noisy.shape[-1]), repeated).reshape(noisy.shape[:3])
 
 
-def calls_without_each(predictor: Predictor, betas: NDArray, covariates: Covariates) -> NDArray:
+def calls_without_each(predictor: Predictor, betas: NDArray, covariates: Covariates, threads: int) -> NDArray:
     """With each CpG missing in turn, as (CpGs, samples)."""
     inputs = predictor.inputs(betas, covariates)
     columns, fill = np.arange(inputs.shape[1]), predictor.fill.astype(inputs.dtype)
-    scores = (predictor.model.predict(np.where(columns == cpg, value, inputs)) for cpg, value in enumerate(fill))
-    return np.array([predictor.target.call(each) for each in scores])
+
+    def calls_without(cpg: int) -> NDArray:
+        return predictor.target.call(predictor.model.predict(np.where(columns == cpg, fill[cpg], inputs)))
+
+    return np.array(thread_map(calls_without, range(len(fill)), threads))
 
 
 def mean_score(out_of_fold: OutOfFold, draws: NDArray) -> Interval:

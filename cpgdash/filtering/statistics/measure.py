@@ -42,7 +42,7 @@ class Measurer:
         """What `take` makes of the measures of each block of rows. Only `every` so many CpGs are measured."""
         sets = self._sets
         step = int(np.clip(BLOCK_VALUES // max(len(sets.design.columns), len(sets.weights)), 256, 2048))
-        step *= every * (4 if self._reader.bootstrap else 1)  # its later stages have few rows, and a product needs many
+        step *= every * (4 if self._reader.bootstrap else 1)  # each block reads every set's resamples
         blocks, done = [slice(start, start + step, every) for start in range(0, self.probes, step)], count(1)
 
         def taken(rows: slice) -> Kept:

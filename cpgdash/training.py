@@ -48,7 +48,10 @@ class Samples:
 
     def columns(self, chosen: NDArray) -> Self:
         probes = None if self.probes is None else self.probes[chosen]
-        return replace(self, values=np.ascontiguousarray(self.values[:, chosen]), probes=probes)
+        whole = np.array_equal(chosen, np.arange(self.values.shape[1]))
+        return replace(
+            self, values=np.ascontiguousarray(self.values if whole else self.values[:, chosen]), probes=probes
+        )
 
     def as_classes(self) -> Self:
         """For a selector that takes only classes: a response that is a number, as above its mean or not."""

@@ -63,7 +63,7 @@ def refuse_empty_folds(draft: Draft, *, threads: int | None = None) -> None:
 
 
 def _with_pinned(rows: NDArray, pinned: NDArray) -> tuple[NDArray, tuple[int, ...]]:
-    rows = np.concatenate([rows, pinned[~np.isin(pinned, rows)]])
+    rows = np.concatenate([rows, pinned[~np.isin(pinned, rows)]]) if len(pinned) else rows
     return rows, tuple(int(np.argmax(rows == row)) for row in pinned)
 
 

@@ -20,7 +20,7 @@ def shortlist(problem: Problem, size: int, context: Context) -> NDArray[np.intp]
         context.report(0.0)
         rivals = np.concatenate([kept, np.arange(start, min(start + BLOCK, candidates))])
         kept = rivals[_strongest(measure_contrasts(problem, rivals))[:room]]
-    return np.union1d(kept, np.array(problem.pinned, np.intp))
+    return np.union1d(kept, np.array(problem.pinned, np.intp)) if candidates > room else kept
 
 
 def _strongest(contrasts: Contrasts) -> NDArray[np.intp]:

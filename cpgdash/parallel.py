@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from threading import Lock
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
@@ -17,6 +18,14 @@ Outcome = TypeVar("Outcome")
 def thread_count(wanted: int | None = None) -> int:
     """`wanted`, up to the cores that this process may use; by default all of them."""
     return min(wanted, cpu_count()) if wanted and wanted > 0 else cpu_count()
+
+
+def keep_freed_memory() -> None:
+    """Spare work in blocks a page fault on every temporary array, which can double its time.
+
+    glibc gives freed memory back to the system beyond twice the largest allocation under 32 MiB that it has seen freed.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 class _BlasLimit:

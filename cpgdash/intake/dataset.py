@@ -33,7 +33,8 @@ class Dataset:
 
     def rows(self, probes: Iterable[str]) -> NDArray[np.float32]:
         """The betas of a few CpGs, without touching the rest. A CpG that is absent gives a row of NaN."""
-        found = self.probes.get_indexer(list(probes))
+        wanted = list(probes)
+        found = self.probes.get_indexer(wanted) if wanted else np.empty(0, np.intp)  # spares indexing the array
         return np.where(found[:, None] >= 0, self.betas[found], np.float32("nan"))
 
     def original_ids(self) -> pd.DataFrame:

@@ -94,7 +94,7 @@ def _check_cpgs(dataset: Dataset, settings: Settings, study: Study) -> None:
                 f"The matrix has no CpG {listed(absent)}. Correct or remove them.", setting=f"selection.{key}"
             )
     for key, probes in (("pinned", choice.pinned), ("panel", choice.panel)):
-        rows = dataset.rows(probes)[:, study.columns] if probes else []  # even an empty look-up indexes the array
+        rows = dataset.rows(probes)[:, study.columns]
         if empty := [probe for probe, row in zip(probes, rows, strict=True) if np.isnan(row).all()]:
             raise InputError(
                 f"No sample in use has a value for {listed(empty)}. Remove them.", setting=f"selection.{key}"

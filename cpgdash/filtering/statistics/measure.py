@@ -14,7 +14,7 @@ from cpgdash.filtering.settings import PAIRED_TESTS
 from cpgdash.filtering.statistics.block_statistics import BlockStatistics, Wanted
 from cpgdash.filtering.statistics.measured import Measures, Statistics
 from cpgdash.filtering.statistics.training_sets import TrainingSets
-from cpgdash.parallel import thread_map
+from cpgdash.parallel import keep_freed_memory, thread_map
 
 BLOCK_VALUES = 1 << 18
 Kept = TypeVar("Kept")
@@ -50,7 +50,7 @@ class Measurer:
             report(next(done) / len(blocks))
             return kept
 
-        _keep_freed_memory()
+        keep_freed_memory()
         return thread_map(taken, blocks, min(threads, len(blocks)))
 
     def whole(self, threads: int, report: Callable[[float], None], *, every: int = 1) -> list[Statistics]:
@@ -80,14 +80,6 @@ class Measurer:
             classes=int(np.count_nonzero(self._sets.counts[index])),
             **measures,
         )
-
-
-def _keep_freed_memory() -> None:
-    """Spare the blocks a page fault on every temporary array, which would double the time of the pass.
-
-    glibc gives freed memory back to the system beyond twice the largest allocation under 32 MiB that it has seen freed.
-    """
-    np.empty(30 << 20, np.uint8)
 
 
 def _testable(design: Design, training: NDArray, test: str) -> list[Comparison]:

@@ -26,7 +26,7 @@ class Moderation:
         """The oracle in the tests is limma's `eBayes`."""
         floor = _FLOOR * (_median(variances) or 1)
         return cls.tallied(
-            tally(variances[None], np.float32([floor]), np.ones((1, len(variances)), bool))[0], df, floor
+            tally(variances[None], np.array([floor], np.float32), np.ones((1, len(variances)), bool))[0], df, floor
         )
 
     @classmethod
@@ -62,8 +62,8 @@ def _add_up(variances: NDArray, logs: NDArray, tested: NDArray, sums: NDArray) -
         own, own_logs, counted = variances[index], logs[index], tested[index]
         count = total = log_total = log_squares = 0.0
         for row in range(len(own)):
-            variance, log = np.float64(own[row]), np.float64(own_logs[row])
-            variance, log = (variance, log) if counted[row] else (0.0, 0.0)
+            variance, log = own[row], own_logs[row]
+            variance, log = (np.float64(variance), np.float64(log)) if counted[row] else (0.0, 0.0)
             count += counted[row]
             total += variance
             log_total += log

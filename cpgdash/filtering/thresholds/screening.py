@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +23,8 @@ class Step:
     remedy: str | Callable[[], float]  # as for `Funnel.record`
     always_shown: bool = True
 
-    def record(self, funnel: Funnel, left: int) -> None:
-        if self.always_shown or left < funnel.steps[-1][1]:
+    def record(self, funnel: Funnel, left: SupportsInt) -> None:
+        if self.always_shown or int(left) < funnel.steps[-1][1]:
             funnel.record(self.label, left, self.field, self.remedy)
 
 

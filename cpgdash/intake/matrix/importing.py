@@ -26,6 +26,7 @@ from cpgdash.intake.options import VALUE_TYPES, Ambiguous, ImportOptions, Limits
 from cpgdash.intake.report import Change, ImportReport
 from cpgdash.intake.sheets.labels import tidy_columns
 from cpgdash.intake.sheets.name_columns import barcode_columns
+from cpgdash.parallel import keep_freed_memory
 from cpgdash.training import stretch
 
 _PARSING = 0.85  # of the progress bar
@@ -41,6 +42,7 @@ def import_matrix(
     report: Callable[..., None],
     manifests: Manifests | None,
 ) -> None:
+    keep_freed_memory()
     changes: list[Change] = []
     options = _by_name(options, paths)
     scratch = folder / "values.raw", folder / "intensities.raw"

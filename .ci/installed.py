@@ -41,6 +41,12 @@ def serve(programs: Path, folder: Path) -> None:
             assets = re.findall(r'"(/assets/[^"]+)"', urlopen(address).read().decode())
             assert any("style.css" in asset for asset in assets), assets
             assert all(urlopen(address + asset).read() for asset in assets)
+            contents = urlopen(f"{address}/manual/").read().decode()
+            pages = [
+                urlopen(address + page).read().decode() for page in set(re.findall(r'"(/manual/[^"#]+)', contents))
+            ]
+            pictures = re.findall(r'src="(/manual/[^"]+)"', "".join(pages))
+            assert pictures and all(urlopen(address + picture).read() for picture in pictures)
         finally:
             server.terminate()
 

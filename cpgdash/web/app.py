@@ -8,7 +8,7 @@ from flask import Flask
 from cpgdash import jobs
 from cpgdash.resources import ASSETS
 from cpgdash.settings.labels import with_labels
-from cpgdash.web import guard, idempotency, router, routes, sign_in
+from cpgdash.web import guard, idempotency, manual, router, routes, sign_in
 from cpgdash.web.components import controls, form, progress
 from cpgdash.web.context import notify, url, workspace
 from cpgdash.web.frame import INDEX, frame
@@ -17,7 +17,7 @@ from cpgdash.workspace.faults import explain
 
 LARGEST_REQUEST = 32 << 20  # uploads come in chunks of a quarter of this
 # The Windows registry may name other types, which browsers refuse under nosniff.
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 
 
 def _show_error(error: Exception) -> None:
@@ -52,6 +52,6 @@ def create_app(home: Workspace, dispatcher: jobs.Dispatcher) -> Dash:
     dispatcher.register(app)
     sign_in.register(app, home)
     idempotency.register(app, home)
-    for part in (routes, controls, form, progress, router, guard):
+    for part in (routes, manual, controls, form, progress, router, guard):
         part.register(app)
     return app

@@ -9,6 +9,7 @@ from cpgdash.web.components.basics import (
     link,
     link_button,
     listing,
+    manual_link,
     note,
     page,
     stat,
@@ -17,11 +18,13 @@ from cpgdash.web.components.controls import action_button, item_controls, owners
 from cpgdash.web.components.graph import graph
 from cpgdash.web.components.progress import job_panel, state_badge
 from cpgdash.web.components.table import table
+from cpgdash.web.components.topics import Topic
 from cpgdash.web.components.upload import Files, tokens, upload_box
 from cpgdash.web.components.words import ago, duration
 
 __all__ = [
     "Files",
+    "Topic",
     "action_button",
     "ago",
     "alert",
@@ -36,6 +39,7 @@ __all__ = [
     "link",
     "link_button",
     "listing",
+    "manual_link",
     "note",
     "ownership",
     "page",

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from cpgdash.web.components.topics import Topic
 from cpgdash.web.context import url
 
 _TONES = {
@@ -58,11 +59,25 @@ def page(
     return dmc.Stack([header, *content], gap="lg")
 
 
+def manual_link(topic: Topic, about: str) -> Component:
+    """A question mark that opens the manual at `topic`. It opens a new tab, so that nothing typed here is lost."""
+    words = f"Manual: {about} (opens a new tab)"
+    named: dict[str, Any] = {"aria-label": words}
+    address = url(f"/manual/{topic.value}")
+    return html.A(icon("help"), href=address, target="_blank", title=words, className="manual-link", **named)
+
+
 def card(
-    *content: Any, title: str | None = None, description: Any = None, actions: Sequence[Any] = (), **props: Any
+    *content: Any,
+    title: str | None = None,
+    manual: Topic | None = None,
+    description: Any = None,
+    actions: Sequence[Any] = (),
+    **props: Any,
 ) -> Component:
-    """One section of a page."""
-    heading = [dmc.Title(title, order=2, fz=17), description and dmc.Box(description, c="dimmed", fz="sm", mt=2)]
+    """One section of a page. A card with a `title` also names the part of the `manual` that explains it."""
+    name = [dmc.Title(title, order=2, fz=17), manual_link(manual, title) if manual and title else None]
+    heading = [html.Div(name, className="card-title"), description and dmc.Box(description, c="dimmed", fz="sm", mt=2)]
     buttons = dmc.Group(list(actions), gap="xs", flex="none")
     head = [html.Div([html.Div(heading), buttons], className="card-head")] if title else []
     return html.Section([*head, dmc.Stack(list(content), gap="sm")], className="card", **props)

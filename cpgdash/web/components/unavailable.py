@@ -5,6 +5,7 @@ from dash.development.base_component import Component
 
 from cpgdash.web.components.basics import card, listing, note
 from cpgdash.web.components.controls import action_button
+from cpgdash.web.components.topics import Topic
 from cpgdash.web.context import access
 from cpgdash.workspace import Item
 
@@ -28,4 +29,4 @@ def unavailable_card(kind: str) -> Component | None:
         for found in access().unavailable(kind)
     ]
     title = f"{kind.capitalize()} that cannot be opened"
-    return card(listing(["Name", "State", "Reason", ""], rows), title=title) if rows else None
+    return card(listing(["Name", "State", "Reason", ""], rows), title=title, manual=Topic.UNAVAILABLE) if rows else None

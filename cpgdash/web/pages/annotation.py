@@ -12,6 +12,7 @@ from cpgdash.annotation.manifests import BUILDS
 from cpgdash.errors import InputError
 from cpgdash.web.components import (
     Files,
+    Topic,
     action_button,
     alert,
     card,
@@ -70,6 +71,7 @@ def _added() -> Component:
         if admin
         else alert("The whole lab shares it, so only an administrator can add or remove files.", tone="info"),
         title="Added by this lab",
+        manual=Topic.MANIFEST,
         description=in_use if rows else "Nothing yet, so runs use what is built in.",
         id="annotation-added",
     )
@@ -98,6 +100,7 @@ def _adding() -> Component:
         upload_box("annotation-manifest", "Manifest", "Illumina's CSV or the Zhou lab's TSV, zipped or not"),
         button("manifest"),
         title="Add a manifest",
+        manual=Topic.MANIFEST,
         description="An array's list of probes: for IDAT files, EPIC v2, hg38 or flanking sequences.",
     )
     boxes = [
@@ -108,6 +111,7 @@ def _adding() -> Component:
         html.Div(boxes, className="dataset-pair"),
         button("ontology"),
         title="Add a newer Gene Ontology",
+        manual=Topic.MANIFEST,
         description="It takes the place of the built-in one in ontology selection. Both files are needed.",
     )
     return html.Div([manifest, ontology], className="dataset-pair")
@@ -121,7 +125,11 @@ def _adding_dataset() -> Component | None:
         dmc.Button("Add its CpGs", id="annotation-add-dataset"),
     ]
     description = "Runs can then keep to CpGs that it also has. The whole lab sees its name, and none of its values."
-    return card(dmc.Group(fields), title="Add a dataset's CpGs", description=description) if datasets else None
+    return (
+        card(dmc.Group(fields), title="Add a dataset's CpGs", manual=Topic.ADDED_CPGS, description=description)
+        if datasets
+        else None
+    )
 
 
 def _addresses() -> Component:
@@ -132,6 +140,7 @@ def _addresses() -> Component:
     return card(
         listing(["File", "Address"], rows),
         title="Where to get the files",
+        manual=Topic.MANIFEST,
         description="cpgdash fetches nothing itself. These addresses have not been verified; if one is out of date, "
         "search its site for the file's name.",
     )
@@ -149,7 +158,7 @@ def layout() -> Component:
         _adding() if access().user.admin and not busy else None,
         _adding_dataset() if access().user.admin and not busy else None,
         _added(),
-        card(built_in, title="Built in", id="annotation-built-in"),
+        card(built_in, title="Built in", manual=Topic.BUILT_IN, id="annotation-built-in"),
         _addresses(),
         subtitle="Where each CpG lies and which gene it belongs to. A CpG without annotation is used all the same.",
     )

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from cpgdash.analysis.results.tables import settings_table
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import Settings
-from cpgdash.web.components import ago, card, item_controls, job_panel, link_button, note, page
+from cpgdash.web.components import Topic, ago, card, item_controls, job_panel, link_button, note, page
 from cpgdash.web.components.words import outcome_in_words
 from cpgdash.web.context import access
 from cpgdash.web.pages import results
@@ -24,6 +24,7 @@ def _choices(settings: Settings) -> Component:
     return card(
         dmc.SimpleGrid(cells, cols={"base": 2, "md": 4, "lg": 6}),
         title="Settings",
+        manual=Topic.RUNS,
         description="All others are at their defaults.",
     )
 

@@ -8,7 +8,7 @@ from dash import MATCH, Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from cpgdash.web.components import action_button, ago, alert, bar, card, icon, link, listing, note, page, stat
+from cpgdash.web.components import Topic, action_button, ago, alert, bar, card, icon, link, listing, note, page, stat
 from cpgdash.web.components.confirmations import erasure_warning
 from cpgdash.web.context import access, notify, reload_page, workspace
 from cpgdash.workspace import Item, StoredDataset
@@ -51,7 +51,10 @@ def _kept(sizes: dict[Item, int]) -> Component:
         else note(["You keep nothing yet. ", link("Add a dataset", "/"), "."])
     )
     return card(
-        content, title="What takes the most room", description="A dataset's size includes the files that you uploaded."
+        content,
+        title="What takes the most room",
+        manual=Topic.STORAGE,
+        description="A dataset's size includes the files that you uploaded.",
     )
 
 
@@ -67,7 +70,11 @@ def _uploads(uploads: list[Upload]) -> Component | None:
     ]
     about = "These files were sent, but no dataset was made of them. One that stopped partway is cleared after a day."
     title = "Uploads that were never added"
-    return card(listing(["File", "Size", "State", ""], rows), title=title, description=about) if rows else None
+    return (
+        card(listing(["File", "Size", "State", ""], rows), title=title, manual=Topic.STORAGE, description=about)
+        if rows
+        else None
+    )
 
 
 def _runs_along(item: Item) -> list[Item]:
@@ -77,7 +84,7 @@ def _runs_along(item: Item) -> list[Item]:
 def _bin(sizes: dict[Item, int]) -> Component:
     about = "What you delete waits here, and keeps its room, until you remove it for good."
     if not sizes:
-        return card(note("The bin is empty."), title="Bin", description=about)
+        return card(note("The bin is empty."), title="Bin", manual=Topic.STORAGE, description=about)
     rows = [
         [
             item.name,
@@ -109,6 +116,7 @@ def _bin(sizes: dict[Item, int]) -> Component:
         dmc.Modal(question, id="bin-question", title="Empty the bin?"),
         dcc.Store(id="bin-shown", data=[item.id for item in sizes]),
         title="Bin",
+        manual=Topic.STORAGE,
         description=about,
         actions=[dmc.Button("Empty the bin", id="bin-empty", variant="light", color="red", leftSection=icon("bin"))],
     )

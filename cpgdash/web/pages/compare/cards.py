@@ -16,7 +16,7 @@ from cpgdash.charts.style import plain
 from cpgdash.errors import counted, joined
 from cpgdash.evaluation.metric import Metric
 from cpgdash.figures.comparison import differences, overlap
-from cpgdash.web.components import card, graph, listing, note, table
+from cpgdash.web.components import Topic, card, graph, listing, note, table
 from cpgdash.workspace import StoredRun
 
 
@@ -62,6 +62,7 @@ def scores(runs: Sequence[Compared]) -> Component:
         *adjusted,
         note(caution) if len(tasks) > 1 else None,
         title="Scores",
+        manual=Topic.COMPARE,
         description="With 95% intervals. The best of several runs is partly the luckiest: expect a bit less from it.",
         id="compare-scores",
     )
@@ -102,6 +103,7 @@ def paired(runs: Sequence[Compared]) -> Component:
         *(part for parts, _ in drawn for part in parts),
         note(why) if alone else None,
         title="Is one really better?",
+        manual=Topic.COMPARE,
         description="Runs on the same folds, compared subject by subject. Each 95% interval holds for its own pair.",
         id="compare-paired",
     )
@@ -124,6 +126,7 @@ def panels(runs: Sequence[Compared]) -> Component:
     return card(
         html.Div(parts, className="compared"),
         title="Panel overlap",
+        manual=Topic.COMPARE,
         description=f"{counted(len(shared), 'CpG')} in more than one panel. The diagonal is each panel's size.",
         id="compare-overlap",
     )
@@ -142,6 +145,7 @@ def settings(runs: Sequence[Compared]) -> Component:
     return card(
         content if rows else note("These runs have the same settings."),
         title="Settings that differ",
+        manual=Topic.COMPARE,
         description="As they were used. A setting that has no effect on a run is left aside.",
         id="compare-settings",
     )

@@ -10,7 +10,7 @@ from dash.exceptions import PreventUpdate
 
 from cpgdash import derived
 from cpgdash.errors import InputError
-from cpgdash.web.components import Files, alert, card, tokens, upload_box
+from cpgdash.web.components import Files, Topic, alert, card, tokens, upload_box
 from cpgdash.web.components.form import fold
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset.parts import DATASET, entry, ledger
@@ -46,6 +46,7 @@ def layout(dataset: StoredDataset, offered: Sequence[derived.DerivedColumn]) -> 
         ledger(_entries(offered), otherwise="Cell shares, sex, ages and smoking cannot be derived from this dataset."),
         adding if dataset.editable and not dataset.open().samples.columns.empty else None,
         title="Derived columns",
+        manual=Topic.DERIVED,
         description="Computed from each sample's own betas. Use them like the columns of the sample sheet.",
     )
 

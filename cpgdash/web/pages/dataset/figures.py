@@ -16,7 +16,7 @@ from cpgdash.errors import counted
 from cpgdash.figures.colouring import Colouring, by_column
 from cpgdash.figures.dataset import MOST_CURVES, beta_densities, class_counts, missing_values
 from cpgdash.figures.pca import pca, sample_map
-from cpgdash.web.components import bar, card, graph, note
+from cpgdash.web.components import Topic, bar, card, graph, note
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset import derived_columns
 from cpgdash.web.pages.dataset.parts import DATASET, column_select, likely_outcome, pair
@@ -48,7 +48,7 @@ def _progress(words: str, share: float) -> Component:
 def _plot(key: str, title: str, caption: Any, height: int, **props: Any) -> Component:
     cover = html.Div(note("Working it out…"), id=f"dataset-{key}-wait", className="dataset-wait")
     plot = html.Div([graph(name=title, id=f"dataset-{key}", height=height), cover], className="dataset-plot")
-    return card(plot, title=title, description=caption, **props)
+    return card(plot, title=title, manual=Topic.OVERVIEW, description=caption, **props)
 
 
 def layout(dataset: StoredDataset) -> list[Any]:
@@ -79,7 +79,7 @@ def layout(dataset: StoredDataset) -> list[Any]:
             _plot("pca", "Principal components", close, _TALL, actions=[dimensions]),
             _plot("forest", "Forest proximity map", forest, _TALL),
         ),
-        card(html.Div(note("Counting…"), id="dataset-missing"), title="Missing values"),
+        card(html.Div(note("Counting…"), id="dataset-missing"), title="Missing values", manual=Topic.OVERVIEW),
         derived_columns.layout(dataset, offered),
         *(dcc.Interval(id=f"dataset-{name}-poll", interval=POLL_MS) for name in ("survey", "forest")),
     ]

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from cpgdash import intake
 from cpgdash.errors import InputError
-from cpgdash.web.components import card, icon, table
+from cpgdash.web.components import Topic, card, icon, table
 from cpgdash.web.context import access, notify, reload_page, route, url
 from cpgdash.web.pages.dataset.parts import DATASET
 from cpgdash.web.pages.dataset.pasting import Paste, place
@@ -58,7 +58,7 @@ def layout(dataset: StoredDataset) -> Component:
     rows: Any = sheet.set_axis([column["field"] for column in columns], axis=1).to_dict("records")
     options = {"enterNavigatesVerticallyAfterEdit": True, "stopEditingWhenCellsLoseFocus": True}
     if not editable:
-        return card(table(GRID, columns, rows, name="sample sheet"), title="Labels")
+        return card(table(GRID, columns, rows, name="sample sheet"), title="Labels", manual=Topic.GRID)
     for column in columns:
         column["cellClassRules"] = {"dataset-unsaved": "labelUnsaved(params)"}
     listeners = {"cellValueChanged": ["labelTyped(params)"]}
@@ -78,6 +78,7 @@ def layout(dataset: StoredDataset) -> Component:
         dcc.Store(id="dataset-grid-edits"),
         dcc.Store(id="dataset-grid-saved"),
         title="Type the labels in" if dataset.open().samples.columns.empty else "Edit the labels",
+        manual=Topic.GRID,
         description=_HELP,
         key=secrets.token_hex(4),  # a redrawn grid starts from the saved sheet
     )

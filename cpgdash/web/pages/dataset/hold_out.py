@@ -11,7 +11,7 @@ from cpgdash.cohort import sealing
 from cpgdash.cohort.related_samples import likely_subject_column
 from cpgdash.errors import InputError, counted, listed
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import alert, card, empty_state, icon, link_button, note
+from cpgdash.web.components import Topic, alert, card, empty_state, icon, link_button, note
 from cpgdash.web.components.numbers import number_input, read_number
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access, go_to, reload_page
@@ -79,6 +79,7 @@ def _form(dataset: StoredDataset) -> Component:
             ]
         ),
         title="Seal a hold-out",
+        manual=Topic.HOLD_OUT,
         description="Duplicates and possible replicates of a sealed sample are sealed with it.",
     )
 
@@ -102,6 +103,7 @@ def _sealed(dataset: StoredDataset) -> Component:
         facts(found),
         dmc.Group(undo, gap="xs") if dataset.editable and dataset.sealable else None,
         title=f"{counted(len(dataset.sealed), 'sample')} sealed",
+        manual=Topic.HOLD_OUT,
         description="While they are sealed, no run, plot or preview sees their values.",
         id="dataset-sealed",
     )
@@ -113,6 +115,7 @@ def _openings(dataset: StoredDataset) -> Component:
     return card(
         openings(dataset) if dataset.openings else note(how),
         title="Record of openings",
+        manual=Topic.HOLD_OUT,
         description=times if dataset.openings else "It has never been opened.",
         id="dataset-openings",
     )
@@ -144,6 +147,7 @@ def layout(dataset: StoredDataset) -> list[Any]:
         dmc.Text(_COST, size="sm"),
         note(f"A seal is possible until the first run, yours or a colleague's.{waiting}"),
         title="Why seal samples?",
+        manual=Topic.HOLD_OUT,
     )
     return [html.Div([_form(dataset), why_card], className="dataset-pair uneven")]
 

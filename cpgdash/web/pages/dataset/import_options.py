@@ -12,7 +12,7 @@ from cpgdash.intake import FileOptions, ImportOptions
 from cpgdash.intake.formats.idat.design import MANIFEST_SETTING
 from cpgdash.intake.formats.idat.reader import IDAT_NAME
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import alert, card, icon, link_button, note
+from cpgdash.web.components import Topic, alert, card, icon, link_button, note
 from cpgdash.web.components.form import Form, entry_of, grid, store_id, value_of
 from cpgdash.web.context import access, launch, reload_page
 from cpgdash.web.pages.dataset.parts import DATASET, column_select, question
@@ -119,6 +119,7 @@ def layout(dataset: StoredDataset) -> Component | None:
         note("The seal fixes which rows and columns are read.") if dataset.sealed else None,
         dmc.Group(dmc.Button("Read again", id="dataset-read-again", leftSection=icon("restore"), variant="default")),
         title="Read it another way",
+        manual=Topic.IMPORT_REPORT,
         description="The files are kept, so there is no need to upload them again."
         + (" Earlier runs keep their reading." if dataset.ready else " Put commas between the names of columns."),
     )

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from cpgdash.errors import counted
 from cpgdash.intake.report import Marker
-from cpgdash.web.components import card
+from cpgdash.web.components import Topic, card
 from cpgdash.web.context import access, launch, notify, reload_page
 from cpgdash.web.pages.dataset.parts import DATASET
 from cpgdash.workspace import StoredDataset
@@ -41,6 +41,7 @@ def layout(dataset: StoredDataset) -> Component | None:
         dmc.CheckboxGroup(dmc.Box(ticks, className="dataset-markers"), id="dataset-markers", value=blanked, **named),
         dmc.Group(dmc.Button("Apply", id="dataset-apply-markers", variant="default")),
         title="Labels that mean “no value”",
+        manual=Topic.NO_VALUE,
         description="A ticked label counts as a blank cell. Untick one that is a real class.",
     )
 

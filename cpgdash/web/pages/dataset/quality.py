@@ -9,14 +9,18 @@ from dash.development.base_component import Component
 from cpgdash.cohort.quality import STATUSES, Quality, SampleQuality, Status
 from cpgdash.figures.dataset import sample_quality
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import card, graph, note, table
+from cpgdash.web.components import Topic, card, graph, note, table
 from cpgdash.web.context import access
 from cpgdash.web.pages.dataset.parts import entry, ledger
 from cpgdash.workspace.caches import overviews
 
 
 def layout() -> Component:
-    return card(dmc.Stack(note("Checking the samples…"), gap="sm", id="dataset-quality"), title="Sample quality")
+    return card(
+        dmc.Stack(note("Checking the samples…"), gap="sm", id="dataset-quality"),
+        title="Sample quality",
+        manual=Topic.QUALITY,
+    )
 
 
 def _rounded(value: float | None, digits: int, times: int = 1) -> float | None:

@@ -12,7 +12,7 @@ from cpgdash.intake import ImportReport
 from cpgdash.intake.options import CORRECTIONS, ORIENTATIONS, VALUE_TYPES
 from cpgdash.intake.report import SEQUENCING, FileReport
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import alert, card, listing
+from cpgdash.web.components import Topic, alert, card, listing
 from cpgdash.web.components.form import fold
 from cpgdash.web.pages.dataset import import_options
 from cpgdash.web.pages.dataset.parts import awaiting_seal, change_entry, facts, ledger, names, pair
@@ -86,6 +86,7 @@ def _matrix(report: ImportReport, labels: list[str]) -> Component:
         ledger(list(map(change_entry, report.changes)), otherwise="") if report.changes else None,
         facts({"Labels that it brings": names(labels)}) if labels else None,
         title="How the matrix was read",
+        manual=Topic.IMPORT_REPORT,
         description=f"The dataset has {counted(report.probes, 'CpG')} in {counted(report.samples, 'sample')}{joined}.",
         id="dataset-matrix-report",
     )
@@ -102,6 +103,7 @@ def _preview(dataset: StoredDataset) -> Component:
     return card(
         html.Div(corner, className="dataset-preview", tabIndex=0),
         title="Preview",
+        manual=Topic.IMPORT_REPORT,
         description=f"The first CpGs of the first {'open ' * bool(dataset.sealed)}samples, as betas.",
         id="dataset-preview",
     )

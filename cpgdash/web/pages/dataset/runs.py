@@ -5,7 +5,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from cpgdash.web.components import card, empty_state, link, link_button
+from cpgdash.web.components import Topic, card, empty_state, link, link_button
 from cpgdash.web.components.paged import POLL_MS
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
@@ -34,7 +34,7 @@ def _following(dataset: StoredDataset, most: int | None) -> list[Component]:
 def latest(dataset: StoredDataset) -> Component | None:
     count = len(access().runs(dataset=dataset.id))
     more = [link(f"All {count:,} runs", tab_path(dataset, "runs"), fz="sm")] if count > LATEST else []
-    return card(*_following(dataset, LATEST), title="Latest runs", actions=more) if count else None
+    return card(*_following(dataset, LATEST), title="Latest runs", manual=Topic.RUNS, actions=more) if count else None
 
 
 def layout(dataset: StoredDataset) -> list[Any]:

@@ -12,7 +12,7 @@ from cpgdash import intake
 from cpgdash.errors import InputError, counted
 from cpgdash.intake.report import SheetMatch, SheetReport
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import Files, alert, card, icon, note, tokens, upload_box
+from cpgdash.web.components import Files, Topic, alert, card, icon, note, tokens, upload_box
 from cpgdash.web.components.form import fold
 from cpgdash.web.context import access, download, notify, reload_page
 from cpgdash.web.pages.dataset import grid, markers
@@ -74,6 +74,7 @@ def matching(report: intake.ImportReport, *more: Any) -> Component | None:
         fold("Blank cells", ledger(blanks, otherwise=""), hint=_BLANKS, opened=len(blanks) <= 2) if blanks else None,
         *more,
         title="How the samples were matched",
+        manual=Topic.SHEET,
         description="By id, never by position.",
         id="dataset-sheet-report",
     )
@@ -129,6 +130,7 @@ def _uploading(dataset: StoredDataset, report: intake.ImportReport) -> Component
         html.Div(_sheet_box(), id="dataset-sheet-box"),
         dmc.Group(buttons, gap="xs"),
         title="Replace or extend the sheet" if report.sheet else "Upload a sheet",
+        manual=Topic.SHEET,
         description="Earlier runs keep the one that they used."
         if report.sheet
         else "The template already has the matrix's sample ids.",

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from cpgdash.web.components import action_button, ago, card, icon, link, link_button, note, ownership, stat
+from cpgdash.web.components import Topic, action_button, ago, card, icon, link, link_button, note, ownership, stat
 from cpgdash.web.components.checks import STATUS_COLOURS, status_badge
 from cpgdash.web.components.controls import part_id
 from cpgdash.web.context import access, url
@@ -77,6 +77,7 @@ def panel_card(panel: SavedPanel, *, run_visible: bool) -> Component:
         dmc.Group(uses, gap="xs", mt="auto", pt=4),
         *([_read_only_link(panel), _controls(panel)] if panel.editable else []),
         title=panel.name,
+        manual=Topic.GALLERY,
         description=[f"Predicts {shown.target} · saved {ago(panel.created)}", *origin],
         actions=[ownership(panel)],
     )

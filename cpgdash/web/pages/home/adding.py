@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
-from cpgdash.web.components import Files, card, icon, tokens, upload_box
+from cpgdash.web.components import Files, Topic, card, icon, tokens, upload_box
 from cpgdash.web.context import access, go_to, launch
 from cpgdash.workspace.items.base import LONGEST_NAME
 
@@ -40,6 +40,7 @@ def layout() -> Component:
         ),
         dmc.Group(last_step, align="flex-end"),
         title="Add your own data",
+        manual=Topic.ADD_DATA,
         id="home-adding",
     )
 

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from cpgdash.errors import counted
 from cpgdash.storage import Damaged
-from cpgdash.web.components import ago, card, link, listing, note, ownership, state_badge
+from cpgdash.web.components import Topic, ago, card, link, listing, note, ownership, state_badge
 from cpgdash.web.components.paged import PagedList
 from cpgdash.web.components.progress import brief_error, brief_progress
 from cpgdash.web.context import access
@@ -59,10 +59,14 @@ _LIST = PagedList[StoredDataset](
 
 def layout() -> Component:
     if not access().datasets():
-        return card(title="Your datasets", description="None yet. What you add above will be listed here.")
+        return card(
+            title="Your datasets",
+            manual=Topic.DATASETS,
+            description="None yet. What you add above will be listed here.",
+        )
     content, pages = _LIST.first_page()
     search = _LIST.search_box("Find a dataset", display="block" if pages > 1 else "none")
-    return card(*content, title="Your datasets", actions=[search])
+    return card(*content, title="Your datasets", manual=Topic.DATASETS, actions=[search])
 
 
 def register(app: Dash) -> None:

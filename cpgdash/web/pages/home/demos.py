@@ -5,7 +5,7 @@ from dash import MATCH, Dash, Input, Output, ctx, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from cpgdash.web.components import card, icon
+from cpgdash.web.components import Topic, card, icon
 from cpgdash.web.context import access, go_to, launch
 from cpgdash.workspace import DEMOS
 
@@ -43,7 +43,7 @@ def _demo(key: str) -> Component:
 
 
 def layout() -> Component:
-    return card(*map(_demo, DEMOS), title="Or try a demo")
+    return card(*map(_demo, DEMOS), title="Or try a demo", manual=Topic.DEMOS)
 
 
 def register(app: Dash) -> None:

@@ -13,7 +13,7 @@ from cpgdash.annotation.platforms import ARRAYS
 from cpgdash.models import MODELS
 from cpgdash.selection import SELECTORS
 from cpgdash.settings import SECTIONS
-from cpgdash.web.components import card, graph, icon, note
+from cpgdash.web.components import Topic, card, graph, icon, note
 from cpgdash.web.components.form import Form, fold, grid
 from cpgdash.web.pages.new_run import choosers
 from cpgdash.web.pages.new_run.entries import DEFAULTS, FIELDS, FORM, MERGE, Filled, values_of
@@ -43,6 +43,7 @@ def _study(form: Form, samples: pd.DataFrame) -> Component:
     return card(
         _beside(fields, note("Looking over the samples…"), id="new-run-study"),
         title="Outcome and samples",
+        manual=Topic.FORM_STUDY,
         description="What the panel should predict, and from whom it learns.",
     )
 
@@ -57,7 +58,7 @@ def _filter(form: Form) -> Component:
     preview = [html.Div(id="new-run-caption", role="status"), html.Div(figures, className="preview-figures")]
     content = _beside(_section(form, "filter"), html.Div(preview, id="new-run-preview", className="waiting"))
     description = "Narrows the array to the candidates, from which the panel is chosen."
-    return form.box("filter", card(content, title="Filter", description=description))
+    return form.box("filter", card(content, title="Filter", manual=Topic.FORM_FILTER, description=description))
 
 
 def _tunable(methods: Mapping[str, Any]) -> dict[str, str]:
@@ -70,7 +71,9 @@ def _selection(form: Form) -> Component:
         for name, label in _tunable(SELECTORS).items()
     ]
     basic, advanced = _section(form, "selection", method=choosers.method(form))
-    return card(basic, advanced, *tuning, title="Panel", description="How the few CpGs are chosen.")
+    return card(
+        basic, advanced, *tuning, title="Panel", manual=Topic.FORM_PANEL, description="How the few CpGs are chosen."
+    )
 
 
 def _models(form: Form) -> Component:
@@ -82,7 +85,9 @@ def _models(form: Form) -> Component:
 
     folds = [tuning(name, label) for name, label in _tunable(MODELS).items()]
     description = "They turn the panel's values into a prediction."
-    return card(_unfolded(form, "models"), *folds, title="Classifiers", description=description)
+    return card(
+        _unfolded(form, "models"), *folds, title="Classifiers", manual=Topic.FORM_CLASSIFIERS, description=description
+    )
 
 
 def _bar(form: Form) -> Component:
@@ -113,7 +118,9 @@ def whole_form(
     known = {"study.covariates": columns, "study.not_known_beforehand": columns, "filter.also_on": list(platforms)}
     form = Form(FORM, dict(entries), choosers.offers(samples, values) | known, hidden, changed)
     description = "How the accuracy figure is measured."
-    validation = card(*_section(form, "validation"), title="Validation", description=description)
+    validation = card(
+        *_section(form, "validation"), title="Validation", manual=Topic.FORM_VALIDATION, description=description
+    )
     rest = html.Div([_selection(form), dmc.Stack([validation, _models(form)], gap="lg")], className="halves")
     cards = [html.Div(id="new-run-adjusted"), _study(form, samples), _filter(form), rest, _bar(form)]
     form.entries[MERGE] = None  # as the browser reports the frame around its rows

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from cpgdash.errors import InputError
 from cpgdash.panels.new_samples import options_for
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import alert, card, empty_state, note, page, tokens
+from cpgdash.web.components import Topic, alert, card, empty_state, note, page, tokens
 from cpgdash.web.context import access, go_to, launch, query, reload_page
 from cpgdash.web.pages.score.calls import dataset_calls, typed_calls
 from cpgdash.web.pages.score.choosing import Scorer, key_in, panel_card, scorer_for
@@ -36,7 +36,11 @@ def layout() -> Component:
         samples = samples_card(found.panel, dataset_id)
     else:
         text = "Then type the new samples' percentages, upload their files, or use a dataset."
-        samples = card(empty_state("Pick a panel first", text, icon_name="target"), title="2. The samples")
+        samples = card(
+            empty_state("Pick a panel first", text, icon_name="target"),
+            title="2. The samples",
+            manual=Topic.SCORE_SAMPLES,
+        )
     spinner = dmc.Loader(**{"aria-label": "Scoring"})
     watched: Any = {"score-calls": "children"}
     calls = dcc.Loading(html.Div(id="score-calls"), custom_spinner=spinner, delay_show=250, target_components=watched)

@@ -12,7 +12,7 @@ from cpgdash import intake, panels
 from cpgdash.errors import InputError, counted
 from cpgdash.panels.scoring import ArrayChecks, array_checks, checked_with, scored_with, sheet_for
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import alert, card, job_panel, link, note, stat, table
+from cpgdash.web.components import Topic, alert, card, job_panel, link, note, stat, table
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import WRAPPED, WRAPPED_HEADING, column_width, table_rows
 from cpgdash.web.pages.score.choosing import FORMULA, Scorer
@@ -92,6 +92,7 @@ def _shown(scorer: Scorer, model: str, calls: pd.DataFrame, *remarks: Any) -> Co
         _tally(scorer.panel, calls),
         table("score-table", columns, rows, name=f"{scorer.panel.target} calls"),
         title="3. The calls",
+        manual=Topic.SCORE_CALLS,
         description=f"{scorer.models[model]}. {far}{more} For research, not for diagnosis.",
     )
 

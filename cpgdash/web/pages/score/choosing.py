@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from cpgdash import panels
 from cpgdash.analysis import Result
 from cpgdash.errors import InputError, counted, listed
-from cpgdash.web.components import alert, card, note, upload_box
+from cpgdash.web.components import Topic, alert, card, note, upload_box
 from cpgdash.web.context import access
 
 KINDS = ("run", "panel", "file")  # each is also the name under which the page's address gives one
@@ -116,4 +116,5 @@ def panel_card(key: str | None, found: Scorer | InputError | None, model: str | 
         upload_box("score-panel-file", "Or a panel file", "panel.json, from any cpgdash"),
         alert(str(found), title="That panel cannot be used") if isinstance(found, InputError) else None,
         title="1. The panel",
+        manual=Topic.SCORE_PANEL,
     )

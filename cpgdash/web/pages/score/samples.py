@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from cpgdash.errors import InputError, counted, listed
 from cpgdash.panels import Panel
 from cpgdash.panels.by_position import passes_over
-from cpgdash.web.components import alert, card, job_panel, note, upload_box
+from cpgdash.web.components import Topic, alert, card, job_panel, note, upload_box
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredDataset
 
@@ -120,4 +120,8 @@ def samples_card(panel: Panel, dataset_id: str | None) -> Component:
         dmc.TabsList([dmc.TabsTab(label, value=way) for way, (label, _) in ways.items()]),
         *(dmc.TabsPanel(dmc.Stack(parts, gap="sm", pt="sm"), value=way) for way, (_, parts) in ways.items()),
     ]
-    return card(dmc.Tabs(tabs, id="score-way", value="dataset" if dataset_id else "typed"), title="2. The samples")
+    return card(
+        dmc.Tabs(tabs, id="score-way", value="dataset" if dataset_id else "typed"),
+        title="2. The samples",
+        manual=Topic.SCORE_SAMPLES,
+    )

@@ -68,9 +68,17 @@ def _header() -> Component:
         size="lg",
         **label,
     )
+    manual = html.A(
+        [icon("help", size=18), html.Span("Manual")],
+        href=url("/manual/"),
+        target="_blank",
+        title="Manual (opens a new tab)",
+        className="frame-manual",
+    )
     bar: list[Any] = [
         dcc.Link(brand, href=url("/"), className="brand"),
         html.Nav(id="nav", className="frame-nav"),
+        manual,
         toggle,
     ]
     offline = html.Div(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from os.path import normpath
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from dash import Dash
@@ -13,6 +14,7 @@ from flask.typing import ResponseReturnValue
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
+from markupsafe import escape
 
 from cpgdash.resources import CHANGELOG, DATA, DOCS
 from cpgdash.web.context import route, url
@@ -46,8 +48,15 @@ def anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
+def _linked_picture(renderer: Any, tokens: list[Token], at: int, *context: Any) -> str:
+    """A picture that opens at its full size when it is clicked."""
+    return f'<a href="{escape(tokens[at].attrs["src"])}">{renderer.image(tokens, at, *context)}</a>'
+
+
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.add_render_rule("image", _linked_picture)
+    return parser
 
 
 def _text(node: SyntaxTreeNode) -> str:
@@ -85,9 +94,8 @@ def article(page: Path) -> Article:
     headings = [node for node in tree.children if node.type == "heading"]
     for heading in headings:
         heading.attrs["id"] = anchor(_text(heading))
-    for node in tree.walk():
-        if node.type in ("table", "fence", "code_block"):  # they may scroll sideways, which a keyboard must reach
-            node.attrs["tabindex"] = 0
+    for table in (node for node in tree.walk() if node.type == "table"):
+        table.attrs["tabindex"] = 0  # so that the keyboard can scroll a wide one
     sections = [Link(_text(heading), f"#{heading.attrs['id']}") for heading in headings if heading.tag == "h2"]
     return Article(_text(headings[0]), parser.renderer.render(tokens, parser.options, {}), sections)
 

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc
 from dash.development.base_component import Component
 from flask import g
 from werkzeug.exceptions import HTTPException
@@ -27,13 +27,11 @@ def _module(name: str) -> ModuleType:
 
 def _navigation(current: Page | None) -> list[Component]:
     marked = current and (current.under or current.rule)
-    links: list[Component] = [
+    return [
         dcc.Link([icon(entry.icon), entry.title], href=url(entry.rule), className="current" * (entry.rule == marked))
         for entry in PAGES
         if entry.icon
     ]
-    manual = html.A([icon("help"), "Manual"], href=url("/manual/"), target="_blank", title="Opens a new tab")
-    return [*links, manual]
 
 
 def _not_found(message: str) -> Component:

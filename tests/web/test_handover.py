@@ -182,6 +182,8 @@ def test_a_panel_is_saved_presented_through_a_link_and_withdrawn(page, hostile):
     walk_through_the_slides(guest, run)
     assert len([url for url in requests if not url.startswith("data:")]) == 1
     assert not any(secret in received for secret in ("patient1", "patient2", "Northwood", "Southmere", run.id))
+    guest.get_by_role("link", name="Glossary").click()
+    expect(guest.get_by_role("heading", level=1)).to_have_text("Glossary")
     guest.close()
 
     card.get_by_role("button", name="Edit name and notes").click()

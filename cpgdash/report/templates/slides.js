@@ -64,3 +64,6 @@
   fit();
   show((parseInt(location.hash.slice(1)) || 1) - 1);
 })();
+
+// The holder of a read-only link has no dashboard from which to reach the manual.
+document.getElementById("glossary").hidden = !/^https?:.*\/shared\/[^/]+$/.test(location.href.split("#")[0]);

@@ -14,6 +14,7 @@ import cpgdash
 from cpgdash.cli import app
 from cpgdash.simulation import Recipe, write_study
 from cpgdash.values import to_m
+from cpgdash.web import manual
 from tests.annotation import files
 from tests.intake import idat_files
 from tests.intake.sequencing_files import with_beta, written
@@ -86,7 +87,7 @@ def test_commands_and_examples_run(page, desk, monkeypatch):
 
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(manual.anchor, headings))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

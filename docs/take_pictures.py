@@ -1,61 +1,101 @@
-"""Retake the pictures in docs/images, on the glioma demo: `python -m docs.take_pictures`."""
+"""Retake the pictures in docs/images by following the tutorial: `python -m docs.take_pictures`."""
 
 import io
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
+from cpgdash.intake.demo import glioma_files
 from tests.web.browsing import chromium, settle, tab, visit
-from tests.web.plots import open_check, open_tab
+from tests.web.plots import open_check
 from tests.web.servers import Server
 
 IMAGES = Path(__file__).parent / "images"
-TABS = ".link-tabs"
+WINDOW = {"width": 1180, "height": 800}  # narrow, so that the text stays legible in the manual's column
 
 
-def take(page: Page, name: str, *, top: str | None = None) -> None:
+def take(page: Page, name: str, part: str | None = None) -> None:
+    """Save the window, or the `part` of the page that this selector finds."""
     settle(page)
     page.mouse.move(0, 0)
     page.evaluate("document.activeElement.blur()")
-    if top:
-        page.locator(top).evaluate("part => part.scrollIntoView()")
     page.wait_for_timeout(1000)
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    shot = page.locator(part).screenshot(style=".frame-header { position: static }") if part else page.screenshot()
+    picture = Image.open(io.BytesIO(shot)).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
         IMAGES / f"{name}.png", optimize=True
     )
     page.evaluate("scrollTo(0, 0)")
 
 
-def walk(page: Page) -> None:
+def follow(page: Page, name: str) -> None:
+    page.get_by_role("main").get_by_role("link", name=name).first.click()
+    settle(page)
+
+
+def run_by(page: Page, button: str) -> None:
+    """Press a button that starts a run, and wait for that run's result."""
+    before = page.url
+    page.get_by_role("button", name=button).click()
+    page.wait_for_url(lambda address: address != before)
+    settle(page)
+    page.wait_for_selector("#headline")
+
+
+def tutorial(page: Page) -> None:
     visit(page, "/")
     take(page, "start")
     page.locator("#home-demo-glioma").get_by_role("button", name="See its data").click()
     page.wait_for_selector("#dataset-pca .scatterlayer .point")
-    take(page, "dataset", top=TABS)
-    page.get_by_role("link", name="New run").first.click()
+    take(page, "dataset", ".card:has(#dataset-pca)")
+    follow(page, "New run")
     page.wait_for_selector("#new-run-volcano canvas")
     take(page, "new-run")
-    page.get_by_role("button", name="Launch run").click()
-    page.wait_for_selector("#headline")
-    take(page, "results", top=".card:has(#headline)")
-    open_tab(page, "How many CpGs?")
-    take(page, "panel-size", top=TABS)
-    open_tab(page, "Can I trust it?")
-    open_check(page, "Stable")
-    take(page, "checks", top=TABS)
-    open_tab(page, "Wet lab")
-    take(page, "order-sheet", top=TABS)
+    run_by(page, "Launch run")
+    take(page, "results")
+    run_by(page, "It is not known beforehand")
+    follow(page, "Can I trust it?")
+    open_check(page, "Not a batch effect")
+    page.locator(".link-tabs").evaluate("tabs => tabs.scrollIntoView()")
+    take(page, "checks")
+    follow(page, "Set up that run")
+    page.wait_for_selector("#new-run-volcano canvas")
+    run_by(page, "Launch run")
+    follow(page, "Panel")
+    follow(page, "How many CpGs?")
+    take(page, "panel-size", ".card:has(#results-enough)")
+    follow(page, "Wet lab")
+    take(page, "order-sheet", "section#results-order")
+
+
+def scoring(page: Page) -> None:
+    follow(page, "Share")
+    follow(page, "Score new samples")
+    table = page.locator("#score-text")
+    probes = [line.partition(",")[0] for line in table.input_value().splitlines()[1:]]
+    percentages = (100 * pd.read_csv(glioma_files()[0], index_col=0).loc[probes].iloc[:, [0, 5]]).round().astype(int)
+    table.fill(percentages.set_axis(["Patient 1", "Patient 2"], axis=1).to_csv(index_label="CpG"))
+    page.get_by_role("button", name="Score these").click()
+    page.wait_for_selector("#score-table .ag-row")
+    take(page, "score", "main")
+
+
+def survival(page: Page) -> None:
+    visit(page, "/")
+    run_by(page, "Predict survival")
+    take(page, "survival", ".card:has(#results-figure-kaplan_meier)")
 
 
 if __name__ == "__main__":
-    IMAGES.mkdir(exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder) / "home") as server,
         sync_playwright() as playwright,
         tab(chromium(playwright), server) as opened,
     ):
-        walk(opened)
+        opened.set_viewport_size(WINDOW)
+        for walk in (tutorial, scoring, survival):
+            walk(opened)

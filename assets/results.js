@@ -1,4 +1,4 @@
-// The results page: how its tables show numbers, and what a click on a row or a point picks.
+// The results page: how its tables show numbers, and what a click on a row, a point or a fold does.
 (() => {
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
@@ -19,6 +19,18 @@
         if (!rows?.length) return window.dash_clientside.no_update;
         document.getElementById("results-values").scrollIntoView({ block: "nearest", behavior: "smooth" });
         return rows[0].c0;
+      },
+      // The fold may be drawn a little later than its store.
+      showFold(id) {
+        let frames = 300;
+        const show = () => {
+          const fold = document.getElementById(id);
+          if (!fold?.querySelector(".card")) return frames-- && requestAnimationFrame(show);
+          fold.scrollIntoView();
+          fold.querySelector("a").focus({ preventScroll: true });
+        };
+        if (id) requestAnimationFrame(show);
+        return window.dash_clientside.no_update;
       },
       clickedSize: (click) => (click ? String(click.points[0].x) : window.dash_clientside.no_update),
     },

@@ -79,9 +79,14 @@ def score_bars(
     *,
     chance: float | None = None,
     marked: int | None = None,
+    title: str | None = None,
+    width: int = 30,
 ) -> go.Figure:
-    """A bar per label, with its figure written beside it. With `marked`, all bars but that one are paler."""
-    names, texts = [wrapped(label, 30) for label in labels], [metric.format.text(score) for score in scores]
+    """A bar per label, with its figure written beside it. With `marked`, all bars but that one are paler.
+
+    `title` is the axis's, by default the metric's. Labels wrap at `width` letters.
+    """
+    names, texts = [wrapped(label, width) for label in labels], [metric.format.text(score) for score in scores]
     bars = go.Bar(
         x=[score["estimate"] for score in scores],
         y=list(range(len(names))),
@@ -91,7 +96,7 @@ def score_bars(
         hovertext=[f"{plain(label)}: {text}" for label, text in zip(labels, texts, strict=True)],
         hoverinfo="text",
     )
-    plot = figure_rows(bars, names, texts, xaxis=score_axis(metric.title, metric.format), bargap=0.35)
+    plot = figure_rows(bars, names, texts, xaxis=score_axis(title or metric.title, metric.format), bargap=0.35)
     return plot if chance is None else guide(plot, chance_text(metric, chance), x=chance)
 
 

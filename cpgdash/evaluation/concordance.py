@@ -114,6 +114,9 @@ class Concordance(Metric):
     def chance(self, held: HeldOut) -> float:
         return 0.5
 
+    def in_practice(self, score: float) -> str:
+        return f"Given two patients, it tells who has the event first {100 * score:.0f} times in 100."
+
     def difference_reach(self, held: HeldOut, one: NDArray, other: NDArray) -> float:
         """Paired: each subject's influence on one concordance is set against that on the other."""
         gaps = Pairs.of(held, one).influence - Pairs.of(held, other).influence

@@ -79,6 +79,14 @@ class Metric(ABC):
         """The score as the object of "expect"."""
         return f"a {self.name} of {self.format.figure(score)}"
 
+    def is_clearly_better(self, score: Interval, than: float) -> bool:
+        """Whether all of the interval is better than `than`."""
+        return min(self.sign * (score["low"] - than), self.sign * (score["high"] - than)) > 0
+
+    def in_practice(self, score: float) -> str:
+        """A sentence on what the score means for one prediction, or nothing if its name says so already."""
+        return ""
+
     def baseline(self, chance: float) -> str:
         return f"chance is {self.format.figure(chance)}"
 

@@ -1,6 +1,7 @@
 """How well each model does on held-out samples."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cpgdash.charts.bars import score_bars
 from cpgdash.charts.exhibit import Exhibit
@@ -12,10 +13,12 @@ def exhibits(view: ResultView) -> Iterator[Exhibit]:
     findings, models = view.findings, view.findings.models
     model = view.model or findings.primary
     blend = " This is the .632+ estimate, which blends in the training error." * (view.rounds == "resamples")
+    only_one = " Only the headline's model uses the cut-off." * (findings.has_cut_off and len(models) > 1)
     yield Exhibit(
         "scores",
         findings.target.words.by_model,
-        f"{view.tested_on}{blend} {view.metric.meaning} Lines are 95% intervals; the solid bar is the headline's.",
+        f"{view.tested_on}{blend} {view.metric.meaning} Lines are 95% intervals; the solid bar is the headline's."
+        + only_one,
         lambda: score_bars(
             [scores.label for scores in models.values()],
             [scores.headline for scores in models.values()],
@@ -25,7 +28,7 @@ def exhibits(view: ResultView) -> Iterator[Exhibit]:
         ).update_layout(bargap=max(0.35, 1 - 0.25 * len(models))),
         overall=True,
     )
-    yield from findings.target.exhibits(
+    own = findings.target.exhibits(
         Evaluation(
             models,
             model,
@@ -35,3 +38,4 @@ def exhibits(view: ResultView) -> Iterator[Exhibit]:
             lambda: view.result.out_of_fold.predictions(model),
         )
     )
+    yield from (replace(exhibit, caption=exhibit.caption + only_one) for exhibit in own)

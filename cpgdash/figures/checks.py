@@ -113,8 +113,10 @@ def _batch(view: ResultView, data: Batches) -> Iterator[Exhibit]:
         yield Exhibit(
             "across_batches",
             "On a batch that it has not seen",
-            "Each batch in turn was left out of choosing and training, then tested.",
-            lambda: score_bars(labels, scores, view.metric, chance=view.findings.chance),
+            "Each batch in turn was left out of choosing and training, then tested." + view.without_cut_off,
+            lambda: score_bars(
+                labels, scores, view.metric, chance=view.findings.chance, title=view.axis_without_cut_off
+            ),
             check="batch",
         )
     if data.cpgs[0].others:
@@ -140,7 +142,7 @@ def exhibits(view: ResultView) -> Iterator[Exhibit]:
             "chance",
             "True labels against shuffled ones",
             "The filter, the selection and the model were all redone on each shuffle. The true labels went through the "
-            "same shorter validation, so their score can differ a little from the headline.",
+            "same shorter validation, so their score can differ a little from the headline." + view.without_cut_off,
             lambda: permutations(observed, shuffled.null, view.metric, of_gain=shuffled.of_gain),
             check="chance",
         )

@@ -37,13 +37,17 @@ def added_value(view: ResultView) -> Iterator[Exhibit]:
         yield Exhibit(
             "rivals",
             "Columns that do nearly as well",
-            f"{how}, without any CpG, tested on the run's folds.",
+            f"{how}, without any CpG, tested on the same held-out samples.{view.without_cut_off}",
             lambda: score_bars(
                 ["This panel", *(rival.column for rival in rivals)],
-                [findings.score, *(rival.score for rival in rivals)],
+                [
+                    findings.robustness.undisturbed if findings.has_cut_off else findings.score,
+                    *(rival.score for rival in rivals),
+                ],
                 metric,
                 chance=findings.chance,
                 marked=0,
+                title=view.axis_without_cut_off,
             ),
             wide=True,
             overall=True,

@@ -15,9 +15,9 @@ from cpgdash.evaluation.metric import Metric
 from cpgdash.figures.view import MOST_CPGS, ResultView, first_of
 
 
-def size_curve(curve: SizeCurve, metric: Metric, *, size: int, chance: float) -> go.Figure:
-    """`size` is that of the run's own panel."""
-    points, title = curve.points, metric.title
+def size_curve(curve: SizeCurve, metric: Metric, *, size: int, chance: float, title: str) -> go.Figure:
+    """`size` is that of the run's own panel, and `title` that of the axis."""
+    points = curve.points
     sizes, scores = [point["size"] for point in points], [point["estimate"] for point in points]
     low, high = [point["low"] for point in points], [point["high"] for point in points]
     at, enough = dict(zip(sizes, scores, strict=True)), curve.enough
@@ -44,9 +44,9 @@ def by_size(view: ResultView) -> Iterator[Exhibit]:
         yield Exhibit(
             "size_curve",
             "How many CpGs do I need?",
-            f"{view.tested_on} The star is the smallest panel within one standard error of the best."
-            + view.without_cut_off,
-            lambda: size_curve(curve, view.metric, size=size, chance=chance),
+            f"{view.tested_on} The star is the smallest panel that is about as good as the best (within one standard "
+            "error)." + view.without_cut_off,
+            lambda: size_curve(curve, view.metric, size=size, chance=chance, title=view.axis_without_cut_off),
             wide=True,
         )
 
@@ -56,7 +56,14 @@ def robustness(view: ResultView) -> Iterator[Exhibit]:
     lost = sorted(measured.lost, key=lambda score: view.metric.sign * score["estimate"])[:MOST_CPGS]
 
     def bars(labels: list[str], scores: Sequence[Interval]) -> go.Figure:
-        return score_bars(labels, [measured.undisturbed, *scores], view.metric, chance=view.findings.chance, marked=0)
+        return score_bars(
+            labels,
+            [measured.undisturbed, *scores],
+            view.metric,
+            chance=view.findings.chance,
+            marked=0,
+            title=view.axis_without_cut_off,
+        )
 
     yield Exhibit(
         "noise",
@@ -71,6 +78,6 @@ def robustness(view: ResultView) -> Iterator[Exhibit]:
         "lost",
         "If one CpG fails",
         "The model is not refitted: in each fold the lost CpG, or that fold's most correlated one, takes a typical "
-        f"value.{first_of(len(measured.lost), 'costliest')}",
+        f"value.{first_of(len(measured.lost), 'costliest')}{view.without_cut_off}",
         lambda: bars(["Whole panel", *(f"Without {score['cpg']}" for score in lost)], lost),
     )

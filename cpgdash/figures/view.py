@@ -52,7 +52,14 @@ class ResultView:
     @property
     def without_cut_off(self) -> str:
         """What a caption adds, in a run with a cut-off, if its figures do not use it."""
-        return " Here the likelier class is called, without the cut-off." * self.result.settings.decision.sets_threshold
+        plain = self.metric.format.figure(self.findings.robustness.undisturbed["estimate"])
+        text = f" The cut-off is not used here: the likelier class is called, and the whole panel then reaches {plain}."
+        return text * self.findings.has_cut_off
+
+    @property
+    def axis_without_cut_off(self) -> str:
+        """The title of such a figure's axis, which goes with the figure when it is saved."""
+        return self.metric.title + ", without the cut-off" * self.findings.has_cut_off
 
     @property
     def rounds(self) -> str:

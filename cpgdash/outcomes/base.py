@@ -364,6 +364,10 @@ class Outcome(ABC):
     def direction(self, means: pd.Series) -> str:
         """How a CpG follows the outcome, from its mean beta in each of the `level_groups`."""
 
+    def sensitivities(self, scores: Any) -> dict[str, Interval]:
+        """One model's sensitivity for each class that was tested, where there are classes."""
+        return {}
+
     def detail_table(self, scores: Any) -> pd.DataFrame | None:
         """One model's scores class by class, where there are classes."""
         return None

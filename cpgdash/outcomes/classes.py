@@ -13,6 +13,7 @@ from cpgdash.errors import InputError, counted, listed
 from cpgdash.evaluation.association import indicators
 from cpgdash.evaluation.formats import PERCENT
 from cpgdash.evaluation.held_out import HeldOut
+from cpgdash.evaluation.intervals import Interval
 from cpgdash.evaluation.metric import Metric
 from cpgdash.outcomes.base import (
     Evaluation,
@@ -256,6 +257,9 @@ class Classes(Outcome):
         if len(means) == 2:
             return f"higher in {means.idxmax()} than in {means.idxmin()}"
         return f"highest in {means.idxmax()}, lowest in {means.idxmin()}"
+
+    def sensitivities(self, scores: ClassScores) -> dict[str, Interval]:
+        return {name: own.sensitivity for name, own in zip(self.classes, scores.classes, strict=True) if own}
 
     def detail_table(self, scores: ClassScores) -> pd.DataFrame | None:
         sizes = np.sum(scores.confusion, axis=1)

@@ -88,6 +88,9 @@ class MeanAbsoluteError(MeanLoss):
     def stated(self, score: float) -> str:
         return f"an average error of {NUMBER.figure(score)} in {self.of}"
 
+    def in_practice(self, score: float) -> str:
+        return f"A prediction is off by {NUMBER.figure(score)} on average, in the outcome's own unit."
+
     def baseline(self, chance: float) -> str:
         return f"guessing the median is off by {NUMBER.figure(chance)}"
 

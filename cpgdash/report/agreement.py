@@ -29,7 +29,7 @@ _DRIFTING |= {"on_assay"}
 _DRAWN = {"training_diagnostics", "best", "enough", "reads_needed"}
 _SENTENCES = {"headline", "verdict", "formula"}
 _NOT_COMPUTED = ("format", "checksum", "versions", "inputs", "notes", "rivals")  # a bundle lacks the rivals' columns
-_REVISED_SINCE_FORMAT_1 = {"verdict", "suspects", "formula", "weights", "intercepts"}  # these are now calibrated
+_REVISED_SINCE_FORMAT_1 = {*_SENTENCES, "suspects", "weights", "intercepts"}  # reworded, or now calibrated
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 
 Place = tuple[str, ...]

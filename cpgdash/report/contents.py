@@ -15,6 +15,7 @@ from cpgdash.annotation import Annotation
 from cpgdash.figures.catalogue import Exhibit, exhibits
 from cpgdash.figures.external_validation import SEALED, validation_exhibits, validation_name
 from cpgdash.intake.dataset import Dataset
+from cpgdash.report.answer.evidence import Evidence
 from cpgdash.report.disclosure import used_inputs
 
 STATUS_WORDS = {"pass": "Passed", "warn": "In doubt", "fail": "Failed", "open": "Not tested"}
@@ -30,6 +31,10 @@ class ReportContents:
     sealed_validation: Validation | None = None  # if the hold-out was opened for this run
     dataset_name: str = ""
     credit: str = ""  # what has to be said wherever this dataset is shown
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.result, self.checks, self.validations, self.sealed_validation)
 
     @cached_property
     def inputs(self) -> Inputs:

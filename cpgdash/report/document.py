@@ -5,8 +5,8 @@ from datetime import date
 import pandas as pd
 
 from cpgdash.analysis.results import tables
-from cpgdash.analysis.results.headline import beside_headline
 from cpgdash.figures.view import MOST_CPGS, ResultView
+from cpgdash.report.answer import answer
 from cpgdash.report.contents import ReportContents
 from cpgdash.report.layout import places, sized_figures
 from cpgdash.report.methods import methods_paragraph
@@ -60,7 +60,7 @@ def report_page(contents: ReportContents) -> str:
         classes=tables.class_table(result),
         panel_tables=_panel_tables(contents),
         most_cpgs=MOST_CPGS,
-        beside=beside_headline(result.findings),
+        answer=answer(contents.evidence),
         tripod=tripod_table(contents),
         formula=result.frozen.formula,
         adjusted=result.frozen.adjusted,

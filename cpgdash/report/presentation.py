@@ -1,9 +1,10 @@
 """The presentation: slides that can be shown to anyone.
 
 A deck holds no sample id and no value of the sheet but the outcome, and its samples are in a random order. Of the
-checks it holds only title and status, because a verdict may name a sample or a batch.
+checks it holds title and status, because a verdict may name a sample or a batch, and its answer names no other dataset.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from pydantic import BaseModel
 
 from cpgdash.analysis.checks.base import Status
 from cpgdash.analysis.results import tables
-from cpgdash.analysis.results.headline import beside_headline
 from cpgdash.charts.labels import Legend
 from cpgdash.evaluation.structure import principal_components
 from cpgdash.figures.colouring import Colouring, by_outcome
@@ -22,6 +22,7 @@ from cpgdash.figures.panel import POINTS, panel_caveat
 from cpgdash.figures.pca import pca
 from cpgdash.outcomes import restored
 from cpgdash.panels.scoring import scored_with
+from cpgdash.report.answer import Answer, answer
 from cpgdash.report.contents import ReportContents
 from cpgdash.report.pages import portable, render
 from cpgdash.values import BETA_FLOOR
@@ -101,7 +102,7 @@ class PanelCard(BaseModel, frozen=True):
     measure: str
     checks: list[CheckStatus]
     credit: str
-    beside: list[str] = []  # the sentences that go with the headline
+    answer: Answer | None = None  # None in a panel that format 1 saved
 
 
 def overview(contents: ReportContents) -> PanelCard:
@@ -115,10 +116,12 @@ def overview(contents: ReportContents) -> PanelCard:
         size=len(findings.panel),
         score=metric.format.figure(findings.score["estimate"]),
         interval=metric.format.ends(findings.score),
-        measure=metric.full_name + ", not held out" * (not findings.held_out),
+        measure=metric.full_name
+        + ", with the covariates" * bool(findings.added_value)
+        + ", not held out" * (not findings.held_out),
         checks=[CheckStatus(title=check.title, status=check.status) for check in contents.checks],
         credit=contents.credit,
-        beside=beside_headline(findings, name_columns=False),
+        answer=answer(replace(contents.evidence, named=False)),
     )
 
 

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from cpgdash.web.pages.results import SECTIONS
 from tests.web.browsing import settle
 
 
@@ -29,8 +30,16 @@ def column(page, table, number):
 
 
 def open_tab(page, title):
-    page.get_by_role("navigation", name="Results").get_by_role("link", name=title).click()
-    expect(page.locator('.link-tabs [aria-current="page"]')).to_have_text(title)
+    """Open a tab, or a fold by way of its tab."""
+    name, section = next(entry for entry in SECTIONS.items() if entry[1].title == title)
+    if not section.under:
+        page.get_by_role("navigation", name="Results").get_by_role("link", name=title).click()
+        expect(page.locator('.link-tabs [aria-current="page"]')).to_have_text(title)
+    else:
+        if not page.locator(f"#results-fold-{name}").count():
+            open_tab(page, SECTIONS[section.under].title)
+        page.locator(f"#results-fold-{name} .results-fold-head").click()
+    expect(page.locator(f"#results-tab-{name}")).to_be_visible()
     settle(page)
 
 

@@ -24,7 +24,7 @@ def test_from_a_rival_to_a_cut_off_and_a_call_with_covariates(page, server, tmp_
         {"study.target": "label", "study.subject": None, "filter.top": 100, "models.compare": []},
     )
     visit(page, plain.path)
-    expect(page.locator("#results-rival")).to_contain_text("'age' alone reaches")
+    expect(page.locator("#results-answer")).to_contain_text("'age' alone reaches")
     screenshots(page, "rival")
     adjusted = relaunched(page, server, plain, "See what the CpGs add to it")
     visit(page, f"{adjusted.path}?tab=cut-off")

@@ -53,7 +53,7 @@ def test_the_gain_is_in_every_tab_the_report_the_slides_and_the_replay(tmp_path,
 
     with closing(Dispatcher(home)) as dispatcher, create_app(home, dispatcher).server.test_request_context():
         g.user = LOCAL_USER
-        for tab in results.TABS:
+        for tab in results.SECTIONS:
             g.query = {"tab": tab}
             assert "age and sex alone reach" in str(run_page.layout(run.id))
         g.query = {"runs": f"{plain.id},{run.id}"}

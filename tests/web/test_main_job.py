@@ -82,6 +82,7 @@ def test_from_an_upload_through_a_genetic_run_to_every_plot(page, server):
     assert traces(page, "scores", "x")[0] == [scores]
     assert models[result.summary["primary"]]["balanced_accuracy"]["estimate"] > 0.6
     assert [len(bars) for (bars,) in traces(page, "sensitivity", "y")[:3]] == [len(models)] * 3
+    open_tab(page, "Accuracy in detail")
     assert round(sum(map(float, traces(page, "confusion", "text")[1][0]))) in range(47, 50)
     assert len(traces(page, "roc", "y")) == 3
 

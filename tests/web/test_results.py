@@ -39,6 +39,13 @@ def test_accuracy_is_read_for_each_classifier_and_saved(page, run):
     assert traces(page, "scores", "x")[0] == [[model["balanced_accuracy"]["estimate"] for model in models.values()]]
     expect(plot(page, "scores")).to_contain_text("Chance 33%")
     assert plot(page, "sensitivity").locator(".legendtext").all_text_contents() == list(HOSTILE.values())
+    expect(plot(page, "glance")).to_contain_text("Finds '<img src=x>'")
+    expect(page.locator("#results-answer")).to_contain_text("of '<img src=x>'")
+    for part in ("#results-answer", "#results-next", "#results-figure-glance"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    expect(plot(page, "confusion")).to_have_count(0)
+    page.locator(".results-shortcuts").get_by_role("link", name="Accuracy in detail").click()
+    expect(plot(page, "confusion")).to_be_in_viewport()
     assert column(page, "classes", 0) == list(HOSTILE.values())
 
     pick(page, "model", "Random forest")
@@ -102,9 +109,12 @@ def test_tabs_are_links_that_work_by_keyboard_and_keep_their_place(page, run):
     kept = run.result().summary["training_diagnostics"]
     visit(page, f"{run.path}?tab=size")
     expect(page.get_by_role("link", name="Set up a compact run")).to_be_visible()
+    page.get_by_role("link", name="Can I trust it?").press("Enter")
+    expect(page.locator("#results-tab-trust")).to_be_visible()
+    expect(page.get_by_role("link", name="Can I trust it?")).to_be_focused()
     page.get_by_role("link", name="Training", exact=True).press("Enter")
     expect(page.get_by_text("Training diagnostics, not accuracy")).to_be_visible()
-    expect(page.get_by_role("link", name="Training", exact=True)).to_be_focused()
+    expect(page.locator("#results-fold-training .results-fold-head")).to_be_focused()
     assert traces(page, "convergence", "y")[0] == [kept["selector"]["curve"]["best"]]
     assert traces(page, "net_loss", "y") == [[kept["models"]["neural_net"]["loss"]]]
     assert traces(page, "forest_trees", "y")[0] == [kept["models"]["random_forest"]["by_trees"]["error"]]
@@ -157,12 +167,13 @@ def test_ontology_shows_its_genes_their_terms_and_its_caveat(page, dataset):
     assert column(page, "terms", 0)[0] == aspect["genes"][1]["terms"][0]["name"]
 
 
-def test_the_headline_points_to_a_smaller_panel_and_names_a_classifier_that_is_not_the_formula(page, server):
+def test_the_next_step_is_a_smaller_panel_and_the_headline_names_a_classifier_that_is_not_the_formula(page, server):
     settings = {"study.subject": "pair", "selection.max_cpgs": 40, "models.primary": "knn6"}
     run = finished_run(server.dataset, LIGHT | settings)
     visit(page, run.path)
     expect(page.locator("#headline")).to_contain_text("That is with Weighted 6-NN; the panel file's formula has")
-    page.get_by_role("link", name=f"{run.result().summary['size_curve']['enough']} CpGs may be enough").click()
+    expect(page.locator("#results-next")).to_contain_text(f"{run.result().findings.size_curve.enough} CpGs may be")
+    page.get_by_role("link", name="Choose the size").click()
     expect(page.get_by_role("button", name="Use this size")).to_be_visible()
 
     run = finished_run(
@@ -170,5 +181,5 @@ def test_the_headline_points_to_a_smaller_panel_and_names_a_classifier_that_is_n
     )
     visit(page, run.path)
     expect(page.locator("#headline")).not_to_contain_text("formula")
-    page.get_by_role("link", name="Too many to assay?").click()
+    page.get_by_role("link", name="Try at most 10 CpGs").click()
     expect(page.get_by_label("Maximum panel size")).to_have_value("10")

@@ -32,7 +32,7 @@ def test_a_time_is_set_up_as_survival_and_goes_through_to_scoring(page, server, 
     screenshots(page, "survival-form")
     run = launched(page, server)
 
-    visit(page, f"{run.path}?tab=accuracy")
+    visit(page, f"{run.path}?tab=scores")
     expect(page.locator("#headline")).to_contain_text("expect a concordance of 0.")
     for shown in ("High risk (median", "High against low risk", "Predicted without the event at 12"):
         expect(page.locator(".js-plotly-plot", has_text=shown)).to_be_visible()

@@ -38,6 +38,11 @@ class Batches(BaseModel, frozen=True):
     def worst(self) -> BatchColumn:
         return max(self.columns, key=lambda entry: (entry.total, entry.share))
 
+    @property
+    def entangled(self) -> bool:
+        """Whether a batch column explains enough of the outcome to pass for it."""
+        return bool(self.columns) and self.worst.share >= _ENTANGLED
+
 
 class BatchCheck(Check, frozen=True):
     name: Literal["batch"] = "batch"
@@ -52,7 +57,7 @@ def _judged(data: Batches, named: str | None) -> tuple[Status, str]:
     name, share = data.worst.column, data.worst.share
     if data.worst.total:
         return "fail", f"Each '{name}' holds one value of the outcome only, so the panel may be seeing '{name}' instead"
-    if share >= _ENTANGLED:
+    if data.entangled:
         advice = "" if named == name else "; name it as the batch to test the panel across batches"
         return "warn", f"'{name}' alone explains {share:.0%} of the outcome{advice}"
     return "pass", f"The outcome is well spread over {listed(entry.column for entry in data.columns)}"
@@ -94,9 +99,10 @@ def after_run(plan: Plan, usual: OutOfFold, panel: list[str], betas: NDArray) ->
         new, old = score["estimate"], usual.score(usual.calls(model))["estimate"]
         if status != "fail":
             status = "warn" if metric.is_clear_drop(old, new) else "pass"
+        plain = ", both without the cut-off" * plan.settings.decision.sets_threshold
         verdict += (
             f"; on batches left out of training the {metric.name} is {metric.format.figure(new)}, against "
-            f"{metric.format.figure(old)} otherwise"
+            f"{metric.format.figure(old)} otherwise{plain}"
         )
     if flagged := [entry for entry in data.cpgs if entry.follows]:
         status = "fail" if status == "fail" else "warn"

@@ -66,9 +66,14 @@ class Validation(CallAgreement, frozen=True):
         return self._judged()[0]
 
     @property
+    def doubt(self) -> str:
+        """What stands against a pass, as part of a sentence; empty if nothing does, or if `figure` says it."""
+        return self._judged()[1]
+
+    @property
     def finding(self) -> str:
         """The figure and any doubt about it, as part of a sentence."""
-        return "; ".join(filter(None, [self.figure, self._judged()[1]]))
+        return "; ".join(filter(None, [self.figure, self.doubt]))
 
     def remarks(self) -> list[str]:
         matched = ", ".join(f"'{label}' as '{name}'" for label, name in self.mapping.items())

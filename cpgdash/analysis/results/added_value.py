@@ -121,8 +121,10 @@ def find_rivals(plan: Plan, out_of_fold: OutOfFold) -> list[Rival]:
     )[:_MOST_RIVALS]:
         run = _tried(plan, plain.units, contenders[name]).within(plain)
         score = run.score(run.calls(_RIVAL))
-        worst = min(metric.sign * (score["low"] - floor), metric.sign * (score["high"] - floor))
-        clear = worst > 0 if baseline is None else _gain(run, run.calls(_RIVAL), baseline)["low"] > 0
+        if baseline is None:
+            clear = metric.is_clearly_better(score, floor)
+        else:
+            clear = _gain(run, run.calls(_RIVAL), baseline)["low"] > 0
         if clear and margin(run, _RIVAL) >= RIVAL_SHARE * own:
             rivals.append(Rival(column=name, columns=list(contenders[name]), score=score))
     return sorted(rivals, key=lambda rival: -metric.sign * rival.score["estimate"])

@@ -40,16 +40,19 @@ class Decision(BaseModel, frozen=True):
         return bool(self.asked_specificity or self.asked_sensitivity)
 
     @property
-    def at_cut_off(self) -> str:
-        rule = f"With '{self.positive}' and '{self.negative}' weighing the same"
+    def rule(self) -> str:
+        """How calls are made, as the opening of a sentence."""
+        held = "specificity" if self.asked_specificity else "sensitivity"
         if asked := self.asked_specificity or self.asked_sensitivity:
-            rule = (
-                f"At the cut-off set for {100 * asked:g}% {'specificity' if self.asked_specificity else 'sensitivity'}"
-            )
+            return f"At the cut-off set for {100 * asked:g}% {held}"
+        return f"With '{self.positive}' and '{self.negative}' weighing the same"
+
+    @property
+    def at_cut_off(self) -> str:
         return (
-            f"{rule}, the panel finds {PERCENT.text(self.sensitivity)} of '{self.positive}' (sensitivity) and clears "
-            f"{PERCENT.text(self.specificity)} of '{self.negative}' (specificity). The area under the ROC curve is "
-            f"{self.auc['estimate']:.2f} ({self.auc['low']:.2f} to {self.auc['high']:.2f})."
+            f"{self.rule}, the panel finds {PERCENT.text(self.sensitivity)} of '{self.positive}' (sensitivity) and "
+            f"clears {PERCENT.text(self.specificity)} of '{self.negative}' (specificity). The area under the ROC curve "
+            f"is {self.auc['estimate']:.2f} ({self.auc['low']:.2f} to {self.auc['high']:.2f})."
         )
 
     def of_a_thousand(self, prevalence: float) -> str:

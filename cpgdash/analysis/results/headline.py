@@ -1,12 +1,12 @@
-"""The result in one plain sentence."""
+"""The result in one plain sentence, and the sentences that go with it."""
 
 from typing import Literal, NamedTuple
 
 from cpgdash.analysis.checks import BatchCheck
-from cpgdash.analysis.execution.on_assay import DEPTHS
+from cpgdash.analysis.execution.on_assay import DEPTHS, OnAssay
 from cpgdash.analysis.results.added_value import AddedValue
 from cpgdash.analysis.results.summary import Summary
-from cpgdash.errors import counted, joined, listed
+from cpgdash.errors import counted, joined
 
 _MOST_NAMED = 4
 
@@ -38,9 +38,13 @@ def _caveats(summary: Summary) -> str:
     return text
 
 
+def covariates_in_words(added: AddedValue) -> str:
+    return joined(added.columns) if len(added.columns) <= _MOST_NAMED else f"the {len(added.columns)} covariates"
+
+
 def _with_covariates(summary: Summary, added: AddedValue) -> list[Phrase]:
     metric, style, size = summary.metric, summary.metric.format, len(summary.panel)
-    known = joined(added.columns) if len(added.columns) <= _MOST_NAMED else f"the {len(added.columns)} covariates"
+    known = covariates_in_words(added)
     panel, one = ("this CpG", "s") if size == 1 else (f"these {size:,} CpGs", "")
     both, gain = metric.stated(added.combined["estimate"]), added.gain
     alone = f"{known} alone reach{'es' * (len(added.columns) == 1)} {style.figure(added.covariates['estimate'])}"
@@ -61,35 +65,49 @@ def phrases(summary: Summary) -> list[Phrase]:
     metric, size = summary.metric, len(summary.panel)
     if summary.added_value:
         return _with_covariates(summary, summary.added_value)
+    lead, clear = "This CpG" if size == 1 else f"These {size:,} CpGs", summary.beats_chance
+    lead += f" do{'es' * (size == 1)} not clearly beat chance" * (not clear)
     return [
-        Phrase("This CpG: " if size == 1 else f"These {size:,} CpGs: ", "lead"),
-        Phrase(f"{'expect ' * summary.held_out}{metric.stated(summary.score['estimate'])} "),
+        Phrase(f"{lead}: ", "lead"),
+        Phrase(f"{'expect ' * (summary.held_out and clear)}{metric.stated(summary.score['estimate'])} "),
         Phrase(f"({metric.format.ends(summary.score)})", "interval"),
         Phrase(f" {_samples(summary)}; {metric.baseline(summary.chance)}.{_caveats(summary)}"),
     ]
 
 
-def rivals_sentence(summary: Summary) -> str | None:
+def _without_cut_off(summary: Summary, sentence: str) -> str:
+    """For a figure that cannot be set beside a headline that uses a cut-off."""
+    if not summary.has_cut_off:
+        return f"{sentence}."
+    plain = summary.metric.format.figure(summary.robustness.undisturbed["estimate"])
+    return f"{sentence}; that is without the cut-off, where the panel reaches {plain}."
+
+
+def rivals_sentence(summary: Summary, *, name_columns: bool = True) -> str | None:
     if not summary.rivals:
         return None
     best, *others = summary.rivals
+    name = f"'{best.column}'" if name_columns else "One column of the sample sheet"
     how = "with the covariates but no CpG" if summary.added_value else "alone"
-    also = f" So nearly do{'es' * (len(others) == 1)} {listed((rival.column for rival in others), most=4)}." * bool(
-        others
-    )
-    return (
-        f"'{best.column}' {how} reaches {summary.metric.format.text(best.score)}.{also} If that is known beforehand, "
-        "the CpGs may add little to it."
-    )
+    sentence = _without_cut_off(summary, f"{name} {how} reaches {summary.metric.format.text(best.score)}")
+    if others and name_columns:
+        close = joined(f"'{rival.column}'" for rival in others[:_MOST_NAMED])
+        sentence += f" {close} also come{'s' * (len(others) == 1)} close to the panel."
+    return sentence
 
 
 def batches_sentence(summary: Summary) -> str | None:
     if not (score := summary.check(BatchCheck).data.across_batches):
         return None
-    return (
+    return _without_cut_off(
+        summary,
         f"On a batch left out of training, which is the better guide to another lab, the {summary.metric.name} is "
-        f"{summary.metric.format.text(score)}."
+        f"{summary.metric.format.text(score)}",
     )
+
+
+def assay_name(found: OnAssay) -> str:
+    return f"sequencing at {found.reads:,} reads a CpG" if found.reads else "pyrosequencing"
 
 
 def assay_sentence(summary: Summary) -> str | None:
@@ -97,23 +115,18 @@ def assay_sentence(summary: Summary) -> str | None:
         return None
     metric, sentences = summary.metric, []
     if found.score:
-        plain = ", both without the cut-off" * bool(summary.decision and summary.decision.has_threshold)
-        assay = f"sequencing at {found.reads:,} reads a CpG" if found.reads else "pyrosequencing"
-        sentences.append(
-            f"With simulated {assay}, the {metric.name} is {metric.format.text(found.score)}, against "
-            f"{metric.format.figure(found.array['estimate'])} on the array{plain}."
-        )
+        simulated = f"With simulated {assay_name(found)}, the {metric.name} is {metric.format.text(found.score)}"
+        sentences.append(_without_cut_off(summary, simulated))
     if found.beats_chance:
         reads = f"about {found.reads_needed:,}" if found.reads_needed else f"more than {DEPTHS[-1]:,}"
-        sentences.append(f"In simulation, sequencing needs {reads} reads a CpG to come close to the array.")
+        sentences.append(f"In simulation, sequencing needs {reads} reads a CpG to keep nearly all the accuracy.")
     return " ".join(sentences)
 
 
-def beside_headline(summary: Summary, *, name_columns: bool = True) -> list[str]:
-    """The sentences that belong with the headline: a rival, other batches, the assay, a cut-off, a prevalence."""
-    unnamed = "A column of the sample sheet does nearly as well, without any CpG." * bool(summary.rivals)
-    decision, sentences = summary.decision, [rivals_sentence(summary) if name_columns else unnamed]
-    sentences += [batches_sentence(summary), assay_sentence(summary)]
+def beside_headline(summary: Summary) -> list[str]:
+    """What the command line prints under the headline: a rival, other batches, the assay, a cut-off, a prevalence."""
+    decision = summary.decision
+    sentences = [rivals_sentence(summary), batches_sentence(summary), assay_sentence(summary)]
     if decision and decision.has_threshold:
         sentences.append(decision.at_cut_off)
     if decision and decision.prevalence_given:

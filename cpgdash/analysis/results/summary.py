@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, SerializeAsAny, ValidationInfo, field_validator
 
-from cpgdash.analysis.checks import Check, PermutationCheck, RunCheck
+from cpgdash.analysis.checks import BatchCheck, Check, PermutationCheck, RunCheck
 from cpgdash.analysis.execution.on_assay import OnAssay
 from cpgdash.analysis.execution.robustness import Robustness
 from cpgdash.analysis.execution.unit_results import TrainingDiagnostics
@@ -77,6 +77,29 @@ class Summary(AboutOutcome, frozen=True):
     def headline_is_formula(self) -> bool:
         """Whether the headline's model is the one that the panel file writes out."""
         return self.primary == self.target.formula.name
+
+    @property
+    def beats_chance(self) -> bool:
+        """The permutation test's answer, or without one the interval's."""
+        test = self.check(PermutationCheck)
+        if test.status == "open" or test.data.of_gain:
+            return self.metric.is_clearly_better(self.score, self.chance)
+        return test.status == "pass"
+
+    @property
+    def has_cut_off(self) -> bool:
+        """Whether the headline uses a cut-off. The size curve, rivals, batches left out and simulations never do."""
+        return bool(self.decision and self.decision.has_threshold)
+
+    @property
+    def rival_to_adjust_for(self) -> Rival | None:
+        """The best one that is no batch column. Those are left out in turn instead."""
+        batches = {entry.column for entry in self.check(BatchCheck).data.columns}
+        return next((rival for rival in self.rivals if rival.column not in batches), None)
+
+    @property
+    def sensitivities(self) -> dict[str, Interval]:
+        return self.target.sensitivities(self.models[self.primary])
 
     def checks_of(self, kind: type[SomeCheck]) -> list[SomeCheck]:
         return [check for check in self.checks if isinstance(check, kind)]

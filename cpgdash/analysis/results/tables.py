@@ -59,8 +59,9 @@ def model_table(result: Result) -> pd.DataFrame:
 def substitute_table(result: Result) -> pd.DataFrame:
     """Per CpG, the score without it and its stand-ins."""
     findings, rows = result.findings, []
+    heading = "If it is lost" + " (no cut-off)" * findings.has_cut_off
     for lost in findings.robustness.lost:
-        row: dict[str, Any] = {"CpG": lost["cpg"], "If it is lost": findings.metric.format.text(lost)}
+        row: dict[str, Any] = {"CpG": lost["cpg"], heading: findings.metric.format.text(lost)}
         for rank, swap in enumerate(findings.substitutes.get(lost["cpg"], []), 1):
             row |= {f"Substitute {rank}": swap.probe, f"Cost {rank}": swap.cost}
         rows.append(row)

@@ -12,7 +12,7 @@ from cpgdash.web.context import url
 from cpgdash.workspace import Item
 
 
-def link_tabs(label: str, path: str, titles: Mapping[str, str], current: str) -> Component:
+def link_tabs(label: str, path: str, titles: Mapping[str, Any], current: str) -> Component:
     """A row of tabs. `titles` maps each tab's name to its title, and each tab links to `path?tab=NAME`."""
 
     def tab(name: str) -> Component:

@@ -1,14 +1,15 @@
 """One saved panel in the gallery."""
 
-from collections import Counter
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from cpgdash.report.answer import NO_DOUBT, Doubt
+from cpgdash.report.presentation import PanelCard
 from cpgdash.web.components import Topic, action_button, ago, card, icon, link, link_button, note, ownership, stat
-from cpgdash.web.components.checks import STATUS_COLOURS, status_badge
+from cpgdash.web.components.checks import doubt_list
 from cpgdash.web.components.controls import part_id
 from cpgdash.web.context import access, url
 from cpgdash.web.pages.gallery.parts import describing_fields, new_tab_button
@@ -17,10 +18,15 @@ from cpgdash.workspace import SavedPanel
 _SMALL: dict[str, Any] = {"variant": "subtle", "color": "gray", "size": "xs", "px": "xs"}
 
 
-def _checks(panel: SavedPanel) -> Component:
-    counts = Counter[str](check.status for check in panel.card.checks)
-    badges = [status_badge(status, count=counts[status]) for status in STATUS_COLOURS if counts[status]]
-    return dmc.Group([note("Checks"), *badges], gap=6)
+def _doubts(shown: PanelCard) -> Component:
+    """A panel that format 1 saved has no answer, so its checks are named instead."""
+    if shown.answer:
+        doubts, otherwise = shown.answer.doubts, shown.answer.otherwise
+    else:
+        troubled = (check for check in shown.checks if check.status in ("warn", "fail"))
+        doubts = [Doubt(text=f"The check “{check.title}” did not pass.") for check in troubled]
+        otherwise = NO_DOUBT * (not doubts)
+    return html.Div([doubt_list(doubts), note(otherwise)])
 
 
 def _link_button(panel: SavedPanel, text: str, wish: str, **props: Any) -> Component:
@@ -72,7 +78,8 @@ def panel_card(panel: SavedPanel, *, run_visible: bool) -> Component:
     ]
     return card(
         html.Div(numbers, className="gallery-numbers"),
-        _checks(panel),
+        dmc.Text(shown.headline, size="sm"),
+        _doubts(shown),
         html.P(panel.notes, className="gallery-notes") if panel.notes else None,
         dmc.Group(uses, gap="xs", mt="auto", pt=4),
         *([_read_only_link(panel), _controls(panel)] if panel.editable else []),

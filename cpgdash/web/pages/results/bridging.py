@@ -10,7 +10,7 @@ from cpgdash import intake, panels
 from cpgdash.errors import InputError
 from cpgdash.panels.new_samples import options_for
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import Files, alert, card, icon, note, tokens, upload_box
+from cpgdash.web.components import Files, Topic, alert, card, icon, note, tokens, upload_box
 from cpgdash.web.context import access, download
 from cpgdash.web.pages.results.parts import RUN, WRAPPED, choice, frame_table, waiting
 from cpgdash.workspace import StoredRun
@@ -35,6 +35,7 @@ def bridge_card(run: StoredRun) -> Component:
         ),
         waiting(html.Div(id="results-bridged", role="status")),
         title="Bridge to the assay",
+        manual=Topic.BRIDGING,
         description="Measure a dozen or more samples, of every kind, both on the array and with your assay. You then "
         "see which assays agree with the array, and get a panel that takes their readings.",
         id="results-bridge",

@@ -1,4 +1,4 @@
-"""The tab of the heatmap and the principal components."""
+"""The fold of the heatmap and the principal components."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,7 +12,7 @@ from cpgdash.analysis import Result
 from cpgdash.evaluation.clustering import DISTANCES, LINKAGES
 from cpgdash.figures.clusters import BASES, Clusters
 from cpgdash.figures.view import ResultView
-from cpgdash.web.components import card, graph, note
+from cpgdash.web.components import Topic, card, graph, note
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, choice, side_by_side, waiting
 from cpgdash.workspace import StoredRun
@@ -73,11 +73,13 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
     heatmap = card(
         waiting(graph(plot, name="Dendrogram and heatmap", id="results-figure-heatmap", height=_HEIGHT)),
         title="Dendrogram and heatmap",
+        manual=Topic.CLUSTERS,
         description=html.Span(caption, id="results-heatmap-caption"),
     )
     pca = card(
         waiting(graph(_pca(clusters, None, "2"), name="Principal components", id="results-figure-pca")),
         title="Principal components",
+        manual=Topic.CLUSTERS,
         description="Each point is a sample; close ones are alike.",
         actions=[_switch("dimensions", "Dimensions", {"2": "2D", "3": "3D"}, size="xs")],
     )

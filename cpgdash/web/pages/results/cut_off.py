@@ -1,4 +1,4 @@
-"""The tab of a test with two classes: its cut-off, what it means at a prevalence, and whether to believe its risks."""
+"""The fold of a test with two classes: its cut-off, what it means at a prevalence, and whether to believe its risks."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from cpgdash.analysis.results.decision import Decision
 from cpgdash.errors import InputError
 from cpgdash.figures.clinical import decision_exhibits
 from cpgdash.figures.view import ResultView
-from cpgdash.web.components import card, note
+from cpgdash.web.components import Topic, card, note
 from cpgdash.web.components.numbers import number_input, read_number
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, side_by_side
@@ -67,9 +67,12 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
     thousand = dmc.Text(decision.of_a_thousand(decision.prevalence), id="results-thousand")
     return [
         card(
-            dmc.Text(decision.at_cut_off + whose, id="results-cut-off"), _another(result, decision), title="The cut-off"
+            dmc.Text(decision.at_cut_off + whose, id="results-cut-off"),
+            _another(result, decision),
+            title="The cut-off",
+            manual=Topic.CUT_OFF,
         ),
-        card(prevalence, thousand, title="Of 1,000 people tested", id="results-people"),
+        card(prevalence, thousand, title="Of 1,000 people tested", manual=Topic.CUT_OFF, id="results-people"),
         html.Div(_pictures(result, decision, decision.prevalence), id="results-at-prevalence"),
     ]
 

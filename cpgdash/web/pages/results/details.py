@@ -1,4 +1,4 @@
-"""The tab that records what the run did, and with what."""
+"""The fold that records what the run did, and with what."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from cpgdash.analysis import Result
 from cpgdash.analysis.results.tables import settings_table
 from cpgdash.figures.catalogue import exhibits
 from cpgdash.settings.labels import with_labels
-from cpgdash.web.components import card, link_button, note, stat
+from cpgdash.web.components import Topic, card, link_button, note, stat
 from cpgdash.web.pages.results.downloads import FILES
 from cpgdash.web.pages.results.parts import WRAPPED, exhibit_card, frame_table, side_by_side
 from cpgdash.workspace import StoredRun
@@ -31,6 +31,7 @@ def _overview(result: Result) -> Component:
         dmc.Group([stat(f"{count:,}", label) for label, count in counts.items()], gap="xl"),
         notes if summary.notes else note("No sample was left out and no setting was adjusted."),
         title="Samples and notes",
+        manual=Topic.DETAILS,
     )
 
 
@@ -48,7 +49,7 @@ def _provenance(run: StoredRun, result: Result) -> Component:
         link_button(label, f"{run.path}/files/{name}", icon_name="download", primary=False, file=True)
         for name, label in FILES.items()
     ]
-    return card(terms, dmc.Group(files, gap="xs"), title="What it was made with")
+    return card(terms, dmc.Group(files, gap="xs"), title="What it was made with", manual=Topic.DETAILS)
 
 
 def layout(run: StoredRun, result: Result) -> list[Any]:
@@ -60,6 +61,7 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
     settings = card(
         frame_table("settings", frame, name="Settings", looks={"Value": WRAPPED}),
         title="Settings",
+        manual=Topic.DETAILS,
         description="As they were used. Those that differ from the defaults come first.",
     )
     funnel = map(exhibit_card, exhibits(result, topics=["filter"]))

@@ -23,7 +23,7 @@ from cpgdash.errors import InputError, counted
 from cpgdash.figures.external_validation import validation_exhibits, validation_name
 from cpgdash.outcomes.classes import MOST_CLASSES
 from cpgdash.outcomes.events import event_labels, likely_event
-from cpgdash.web.components import alert, card, empty_state, link, note
+from cpgdash.web.components import Topic, alert, card, empty_state, link, note
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, choice, exhibit_card, frame_table, show_check
 from cpgdash.web.pages.results.verdicts import visible_validations
@@ -47,6 +47,7 @@ def _unseen(validation: Validation) -> Component:
             "unseen", pd.DataFrame(rows, columns=["Label", "Called", "Samples"]), name="Unseen classes", most_rows=6
         ),
         title="Labels that are none of the panel's classes",
+        manual=Topic.EXTERNAL_VALIDATION,
         description="The panel has to call these samples one of its own classes. They are not in the figure.",
     )
 
@@ -84,7 +85,12 @@ def _withdrawal(standing: list[StoredValidation]) -> Component:
         dmc.Button("Withdraw it", id="results-withdraw", variant="default"),
     ]
     text = "It stops counting, but stays listed here and in the report, with who withdrew it, when and why."
-    return card(dmc.Group(fields, align="flex-end", gap="sm"), title="Withdraw a mistaken test", description=text)
+    return card(
+        dmc.Group(fields, align="flex-end", gap="sm"),
+        title="Withdraw a mistaken test",
+        manual=Topic.EXTERNAL_VALIDATION,
+        description=text,
+    )
 
 
 def _event_fields(result: Result) -> Component:
@@ -120,6 +126,7 @@ def _form(run: StoredRun, result: Result) -> Component:
         dmc.Stack(id="results-other-matches", gap="xs"),
         dmc.Group([note(hint, flex=1, miw=200), dmc.Button("Score it", id="results-score-other")], gap="sm"),
         title="Score the panel on other samples",
+        manual=Topic.EXTERNAL_VALIDATION,
     )
 
 
@@ -142,7 +149,9 @@ def evidence(run: StoredRun, result: Result, _check: Check) -> list[Any]:
         *map(exhibit_card, pictures),
         _unseen(standing[0]) if standing and standing[0].unseen_classes else None,
         _withdrawal(standing) if run.editable and standing else None,
-        card(*withdrawn, title="Withdrawn tests", id="results-withdrawn") if withdrawn else None,
+        card(*withdrawn, title="Withdrawn tests", manual=Topic.EXTERNAL_VALIDATION, id="results-withdrawn")
+        if withdrawn
+        else None,
     ]
 
 

@@ -1,4 +1,4 @@
-"""The genes and terms behind an ontology selection, on the tab of training diagnostics."""
+"""The genes and terms behind an ontology selection, in the fold of training diagnostics."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, html
 
 from cpgdash.analysis import Result
 from cpgdash.errors import counted
-from cpgdash.web.components import card, note
+from cpgdash.web.components import Topic, card, note
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, WRAPPED, choice, frame_table, side_by_side
 
@@ -60,6 +60,7 @@ def cards(result: Result) -> list[Any]:
         choice("Gene", genes, first, id="results-gene", w=240, className="results-inline"),
         html.Div(_terms(result, first), id="results-terms"),
         title="The terms behind a gene",
+        manual=Topic.TRAINING,
         description="A term with more information is rarer, and so says more.",
     )
     outside = card(
@@ -67,9 +68,15 @@ def cards(result: Result) -> list[Any]:
         if len(related)
         else note("None were found."),
         title="Related genes",
+        manual=Topic.TRAINING,
         description="Genes outside the candidates that share terms with the kept ones. They were not tested.",
     )
-    table = card(frame_table("genes", ranked, name="Ranked genes", most_rows=8), title="Ranked genes", description=kept)
+    table = card(
+        frame_table("genes", ranked, name="Ranked genes", most_rows=8),
+        title="Ranked genes",
+        manual=Topic.TRAINING,
+        description=kept,
+    )
     return [table, side_by_side([terms, outside], uneven=True)]
 
 

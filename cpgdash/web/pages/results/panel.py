@@ -14,7 +14,7 @@ from cpgdash.figures.colouring import by_outcome
 from cpgdash.figures.values import values_by_class
 from cpgdash.figures.view import ResultView
 from cpgdash.report.contents import panel_annotation
-from cpgdash.web.components import card, graph, link_button, note
+from cpgdash.web.components import Topic, card, graph, link_button, note
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, WRAPPED, choice, exhibit_card, frame_table, side_by_side
@@ -49,6 +49,7 @@ def _table(run: StoredRun, result: Result) -> Component:
         table,
         note(flags + known.record()["summary"]),
         title="The panel",
+        manual=Topic.PANEL,
         description=description,
         actions=[link_button("Order sheet", tab_path(run, "wet-lab"), icon_name="flask", primary=False)],
     )
@@ -60,6 +61,7 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         choice("CpG", {cpg: cpg for cpg in result.panel}, first, id="results-cpg", w=240, className="results-inline"),
         graph(_values(run, result, first), name="Values of one CpG", id="results-figure-values"),
         title="One CpG, sample by sample",
+        manual=Topic.PANEL,
         id="results-values",
     )
     glance = map(exhibit_card, exhibits(result, run.open_dataset(), topics=["panel"]))

@@ -10,7 +10,7 @@ from dash import State, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.figures.catalogue import Exhibit
-from cpgdash.web.components import card, graph, table
+from cpgdash.web.components import Topic, card, graph, table
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import go_to, reload_page
 from cpgdash.workspace import StoredRun
@@ -20,6 +20,24 @@ LAZY_OPTIONS: Any = {"keepMounted": False}  # for a list to pick from: hundreds 
 WHOLE_ROW = {"minWidth": "100%"}  # the style of a card that shares its row with no other
 WRAPPED = {"wrapText": True, "autoHeight": True}  # for a table's column of long texts
 WRAPPED_HEADING = {"wrapHeaderText": True, "autoHeaderHeight": True}
+# The part of the manual that explains an exhibit, by its name, its check or its topic.
+_MANUAL: dict[str | None, Topic] = {
+    **dict.fromkeys(("kaplan_meier", "hazard_ratios", "survival_calibration"), Topic.SURVIVAL),
+    **dict.fromkeys(("calibration", "decision_curve"), Topic.CUT_OFF),
+    "chance": Topic.CHANCE,
+    "stable": Topic.STABLE,
+    "batch": Topic.BATCH,
+    "twins": Topic.SAME_PATIENT,
+    "samples": Topic.ENOUGH_SAMPLES,
+    "gaps": Topic.MISSING,
+    "elsewhere": Topic.ELSEWHERE,
+    "tuned": Topic.TUNED,
+    "accuracy": Topic.ACCURACY,
+    "panel": Topic.PANEL,
+    "training": Topic.TRAINING,
+    "wet_lab": Topic.ROBUSTNESS,
+    "filter": Topic.DETAILS,
+}
 
 
 def form_path(run: StoredRun, overrides: Mapping[str, str]) -> str:
@@ -32,7 +50,8 @@ def picture(exhibit: Exhibit) -> Component:
 
 def exhibit_card(exhibit: Exhibit) -> Component:
     look = WHOLE_ROW if exhibit.wide else None
-    return card(picture(exhibit), title=exhibit.title, description=exhibit.caption, style=look)
+    manual = next(_MANUAL[key] for key in (exhibit.name, exhibit.check, exhibit.topic) if key in _MANUAL)
+    return card(picture(exhibit), title=exhibit.title, manual=manual, description=exhibit.caption, style=look)
 
 
 def side_by_side(cards: Iterable[Any], *, uneven: bool = False, **props: Any) -> Component:

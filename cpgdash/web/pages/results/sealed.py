@@ -12,7 +12,7 @@ from cpgdash.analysis.checks import Check
 from cpgdash.analysis.external.validation import validate_sealed
 from cpgdash.errors import counted
 from cpgdash.figures.external_validation import SEALED, runs_tried, validation_exhibits
-from cpgdash.web.components import alert, card, icon, link, listing, note
+from cpgdash.web.components import Topic, alert, card, icon, link, listing, note
 from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.external_validation import validation_alert
@@ -74,13 +74,14 @@ def _hold_out(run: StoredRun) -> Component:
             "This dataset has none. One can be sealed on a dataset's page, until its first run; it then gives a "
             "figure that no amount of tuning has touched."
         )
-        return card(title=_TITLE, description=text)
+        return card(title=_TITLE, manual=Topic.SEALED, description=text)
     outcome = sealed_validation(run)
     return card(
         *([validation_alert("Opened for this run", outcome)] if outcome else _offer(run)),
         alert(caveat, tone="warning") if (caveat := run.dataset.seal_caveat) else None,
         openings(run.dataset) if run.dataset.openings else None,
         title=_TITLE,
+        manual=Topic.SEALED,
         description=f"{counted(len(run.sealed), 'sample')} that no run has used.",
         id="results-sealed",
     )

@@ -7,7 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from cpgdash.analysis import Result
-from cpgdash.web.components import card, icon, link, link_button, note
+from cpgdash.web.components import Topic, card, icon, link, link_button, note
 from cpgdash.web.context import access, go_to, notify, url
 from cpgdash.web.pages.gallery.parts import describing_fields, new_tab_button
 from cpgdash.web.pages.results.handouts import contents_of, keep_panel
@@ -46,6 +46,7 @@ def _for_reviewer(run: StoredRun) -> Component:
         ),
         dcc.Store(id="handover-addresses", data=addresses),
         title="For a reviewer",
+        manual=Topic.REPORT,
     )
 
 
@@ -85,8 +86,8 @@ def layout(run: StoredRun, _result: Result) -> list[Any]:
     )
     cards = [
         _for_reviewer(run),
-        card(present, _saving(run), title="For an audience"),
-        card(score, file, title="For new samples"),
+        card(present, _saving(run), title="For an audience", manual=Topic.PRESENTATION),
+        card(score, file, title="For new samples", manual=Topic.SCORING),
     ]
     return [dcc.Store(id="handover-run", data=run.id), html.Div(cards, className="handover-cards")]
 

@@ -1,4 +1,4 @@
-"""The tab of accuracy against panel size."""
+"""The fold of accuracy against panel size."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from cpgdash.analysis import Result
 from cpgdash.analysis.results.summary import SizeCurve
 from cpgdash.errors import counted
 from cpgdash.figures.catalogue import exhibits
-from cpgdash.web.components import card, empty_state, link_button, note
+from cpgdash.web.components import Topic, card, empty_state, link_button, note
 from cpgdash.web.context import access
 from cpgdash.web.pages.results.parts import RUN, choice, form_path, picture
 from cpgdash.web.pages.results.rerun import run_again
@@ -47,14 +47,15 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         ),
         dmc.Button("Use this size", id="results-adopt"),
     ]
-    advice = dmc.Text(_advice(curve, scores), fw=600, id="results-enough")
+    caveat = " These figures are without the cut-off." * result.findings.has_cut_off
+    advice = dmc.Text(_advice(curve, scores) + caveat, fw=600, id="results-enough")
     how = note(
         "Click a point for another size. “Use this size” opens the run with at most that many CpGs, and launches it "
         "first if need be. A size picked from this curve was picked on these samples, so its figure is slightly "
         "optimistic."
     )
     lead = dmc.Group([advice, dmc.Group(adopt, gap="xs")], justify="space-between")
-    return [card(lead, picture(exhibit), how, title=exhibit.title, description=exhibit.caption)]
+    return [card(lead, picture(exhibit), how, title=exhibit.title, manual=Topic.SIZE, description=exhibit.caption)]
 
 
 def register(app: Dash) -> None:

@@ -1,4 +1,4 @@
-"""The tab of training diagnostics."""
+"""The fold of training diagnostics."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
         again = link_button("Add other models", form_path(run, {}), icon_name="sliders", primary=False)
         text = f"{chosen} This run has no training pictures; the random forest and the neural net each bring some."
         return [card(empty_state("Nothing to draw", text, again, icon_name="chart"))]
-    scores = link("Accuracy", tab_path(run, "accuracy"), underline="always")
+    scores = link("the summary", tab_path(run, "accuracy"), underline="always")
     warning = [
         "All below is measured on the samples that chose the panel. For what to expect on new ones, see ",
         scores,

@@ -11,14 +11,21 @@ from dash.development.base_component import Component
 from cpgdash.analysis import Result
 from cpgdash.analysis.checks import BatchCheck, Check, GapsCheck, PermutationCheck, RelativesCheck, SampleSizeCheck
 from cpgdash.figures.catalogue import exhibits
-from cpgdash.web.components import card, empty_state, icon, link_button
+from cpgdash.report.contents import STATUS_WORDS
+from cpgdash.web.components import Topic, card, empty_state, icon, link_button
+from cpgdash.web.components.checks import status_mark
 from cpgdash.web.context import access, launch, query
 from cpgdash.web.pages.results import external_validation, sealed
 from cpgdash.web.pages.results.parts import RUN, exhibit_card, form_path, frame_table, show_check
-from cpgdash.web.pages.results.verdicts import LOOKS, all_checks, status_mark
+from cpgdash.web.pages.results.verdicts import all_checks
 from cpgdash.workspace import StoredRun
 
 PERMUTATIONS = 200
+
+
+def permute_button(run: StoredRun) -> Component:
+    label = f"Run {PERMUTATIONS} permutations"
+    return dmc.Button(label, id="results-permute", leftSection=icon("play"), loading=run.pending)
 
 
 def _chance(run: StoredRun, _result: Result, check: PermutationCheck) -> list[Any]:
@@ -28,11 +35,14 @@ def _chance(run: StoredRun, _result: Result, check: PermutationCheck) -> list[An
         f"The whole procedure is repeated {PERMUTATIONS} times with the labels shuffled. A real signal beats nearly "
         "all of those runs. The results stay readable meanwhile."
     )
-    button = dmc.Button(
-        f"Run {PERMUTATIONS} permutations", id="results-permute", leftSection=icon("play"), loading=run.pending
-    )
     text += "" if run.editable else " Only the run's owner can start the test."
-    return [card(empty_state("Could luck explain this result?", text, *[button] * run.editable, icon_name="chart"))]
+    return [
+        card(
+            empty_state(
+                "Could luck explain this result?", text, *[permute_button(run)] * run.editable, icon_name="chart"
+            )
+        )
+    ]
 
 
 def _stable(run: StoredRun, result: Result, _check: Check) -> list[Any]:
@@ -51,7 +61,7 @@ def _batch(run: StoredRun, _result: Result, check: BatchCheck) -> list[Any]:
     text = "Name the column for plate, slide or centre as the batch, and the run also tests each batch unseen."
     overrides = {"study.batch": columns[0].column} if columns else {}
     again = link_button("Set up that run", form_path(run, overrides), icon_name="sliders", primary=False)
-    return [card(title="Test it across batches", description=text, actions=[again])]
+    return [card(title="Test it across batches", manual=Topic.BATCH, description=text, actions=[again])]
 
 
 def _twins(_run: StoredRun, _result: Result, check: RelativesCheck) -> list[Any]:
@@ -60,7 +70,7 @@ def _twins(_run: StoredRun, _result: Result, check: RelativesCheck) -> list[Any]
     frame = pd.DataFrame(pairs, columns=["Sample", "Its twin", "Likeness"])
     text = "For possible replicates, r is the correlation left once the patterns shared by many samples are removed."
     table = frame_table("twins", frame, name="Twins", most_rows=8)
-    return [card(table, title="Samples that look alike", description=text)]
+    return [card(table, title="Samples that look alike", manual=Topic.SAME_PATIENT, description=text)]
 
 
 def _samples(_run: StoredRun, _result: Result, check: SampleSizeCheck) -> list[Any]:
@@ -74,7 +84,7 @@ def _samples(_run: StoredRun, _result: Result, check: SampleSizeCheck) -> list[A
         "their records. A run that leaves them out or relabels them no longer gives a held-out figure."
     )
     table = frame_table("suspects", frame, name="Possibly mislabelled", looks=looks, most_rows=8)
-    return [card(table, title="Possibly mislabelled", description=text)]
+    return [card(table, title="Possibly mislabelled", manual=Topic.ENOUGH_SAMPLES, description=text)]
 
 
 def _gaps(_run: StoredRun, _result: Result, check: GapsCheck) -> list[Any]:
@@ -82,7 +92,7 @@ def _gaps(_run: StoredRun, _result: Result, check: GapsCheck) -> list[Any]:
         return []
     text = "In at least one fold, each lacked too many of the panel's CpGs. The panel file would give no call either."
     table = frame_table("no-call", pd.DataFrame({"Sample": check.data.no_call}), name="No call", most_rows=8)
-    return [card(table, title="Samples without a call", description=text)]
+    return [card(table, title="Samples without a call", manual=Topic.MISSING, description=text)]
 
 
 _MORE: dict[str, Callable[[StoredRun, Result, Any], list[Any]]] = {
@@ -104,7 +114,7 @@ def _evidence(run: StoredRun, result: Result, check: Check) -> Component:
 
 
 def _entry(check: Check) -> Component:
-    status = "" if check.status == "open" else LOOKS[check.status].words  # an open check's verdict says so itself
+    status = "" if check.status == "open" else STATUS_WORDS[check.status]  # an open check's verdict says so itself
     title: list[Any] = [html.Strong(check.title), " ", html.Span(status, className="results-status")]
     words = html.Span([html.Span(title), html.Span(check.verdict, className="results-verdict")])
     marks: dict[str, Any] = {"data-check": check.name}
@@ -115,7 +125,8 @@ def _entry(check: Check) -> Component:
 
 def layout(run: StoredRun, result: Result) -> list[Any]:
     checks = all_checks(run, result)
-    current = next((check for check in checks if check.name == query().get("check")), checks[0])
+    worst = min(checks, key=lambda check: (check.status != "fail", check.status != "warn"))
+    current = next((check for check in checks if check.name == query().get("check")), worst)
     panels = [
         dmc.TabsPanel(
             html.Div(

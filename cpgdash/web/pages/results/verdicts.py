@@ -1,32 +1,12 @@
-"""A run's checks as the viewer may see them, and how a verdict looks."""
-
-from typing import Any, NamedTuple
-
-from dash import html
-from dash.development.base_component import Component
+"""A run's checks as the viewer may see them."""
 
 from cpgdash.analysis import Result
 from cpgdash.analysis.checks import Check
 from cpgdash.analysis.external.checks import holds_elsewhere, not_tuned
 from cpgdash.analysis.external.records import StoredValidation, Validation, read_validations
-from cpgdash.report.contents import STATUS_WORDS
-from cpgdash.web.components import icon
+from cpgdash.report.answer import Evidence
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredRun
-
-
-class Look(NamedTuple):
-    words: str
-    icon: str
-
-
-_ICONS = {"fail": "close", "warn": "alert", "pass": "check", "open": "clock"}
-LOOKS = {status: Look(STATUS_WORDS[status], picture) for status, picture in _ICONS.items()}
-
-
-def status_mark(status: str, *, size: int = 28) -> Component:
-    marks: dict[str, Any] = {"data-status": status, "style": {"width": size, "height": size}}
-    return html.Span(icon(LOOKS[status].icon, size=round(size * 0.6)), className="results-mark", **marks)
 
 
 def visible_validations(run: StoredRun) -> list[StoredValidation]:
@@ -52,3 +32,7 @@ def all_checks(run: StoredRun, result: Result) -> list[Check]:
     if caveat := dataset.seal_caveat:
         tuned = tuned.model_copy(update={"verdict": f"{tuned.verdict} {caveat}"})
     return [*result.findings.checks, holds_elsewhere(visible_validations(run)), tuned]
+
+
+def evidence_of(run: StoredRun, result: Result) -> Evidence:
+    return Evidence(result, all_checks(run, result), visible_validations(run), sealed_validation(run))

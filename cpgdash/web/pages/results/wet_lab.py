@@ -13,7 +13,7 @@ from cpgdash.figures.catalogue import exhibits
 from cpgdash.panels import OrderSheet
 from cpgdash.panels.ordering import NO_SEQUENCE, substitute_cost
 from cpgdash.report.contents import panel_annotation
-from cpgdash.web.components import card, icon, link, note
+from cpgdash.web.components import Topic, card, icon, link, note
 from cpgdash.web.components.form import fold
 from cpgdash.web.context import access, download
 from cpgdash.web.pages.results import bridging
@@ -74,6 +74,7 @@ def _order(result: Result) -> Component:
         manifest if NO_SEQUENCE in sheet.notes else None,
         fold("How to read the files", notes),
         title="Order sheet",
+        manual=Topic.ORDER_SHEET,
         description="Excel and CSV add each class's beta range, the island relation, substitutes and sequences.",
         actions=buttons,
         id="results-order",
@@ -92,6 +93,7 @@ def _substitutes(result: Result) -> Component:
         frame_table("substitutes", frame, name="Substitutes", most_rows=10),
         None if "Substitute 1" in frame else none,
         title="Substitutes",
+        manual=Topic.SUBSTITUTES,
         description=description,
     )
 
@@ -129,6 +131,7 @@ def _pin_and_ban(run: StoredRun, result: Result) -> Component:
         dmc.SimpleGrid(pickers, cols={"base": 1, "sm": 2}),
         dmc.Group([note(caveat), again], wrap="nowrap", justify="space-between"),
         title="Pin or ban, and run again",
+        manual=Topic.SUBSTITUTES,
     )
 
 

@@ -30,7 +30,8 @@ def said(evidence):
 
 @pytest.fixture(scope="module")
 def sound():
-    return contents_for(OWN, {"study.not_known_beforehand": ["score"], "selection.max_cpgs": 3}, permutations=19)
+    published = {"selection.panel": list(OWN.probes[:9]), "selection.chosen_elsewhere": True}
+    return contents_for(OWN, published | {"study.not_known_beforehand": ["score"]}, permutations=19)
 
 
 def test_a_sound_result_has_no_doubt_and_reads_the_same_in_the_report_and_the_slides(sound):

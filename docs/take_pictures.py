@@ -14,6 +14,7 @@ from tests.web.plots import open_check
 from tests.web.servers import Server
 
 IMAGES = Path(__file__).parent / "images"
+UNSTUCK = ".frame-header, .dataset-colour-bar { position: static !important }"
 WINDOW = {"width": 1180, "height": 800}  # narrow, so that the text stays legible in the manual's column
 
 
@@ -23,7 +24,7 @@ def take(page: Page, name: str, part: str | None = None) -> None:
     page.mouse.move(0, 0)
     page.evaluate("document.activeElement.blur()")
     page.wait_for_timeout(1000)
-    shot = page.locator(part).screenshot(style=".frame-header { position: static }") if part else page.screenshot()
+    shot = page.locator(part).screenshot(style=UNSTUCK) if part else page.screenshot()
     picture = Image.open(io.BytesIO(shot)).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
         IMAGES / f"{name}.png", optimize=True
@@ -59,7 +60,7 @@ def tutorial(page: Page) -> None:
     run_by(page, "It is not known beforehand")
     follow(page, "Can I trust it?")
     open_check(page, "Not a batch effect")
-    page.locator(".link-tabs").evaluate("tabs => tabs.scrollIntoView()")
+    page.locator(".link-tabs").evaluate("tabs => (tabs.scrollIntoView(), scrollBy(0, 10))")
     take(page, "checks")
     follow(page, "Set up that run")
     page.wait_for_selector("#new-run-volcano canvas")
@@ -77,7 +78,7 @@ def scoring(page: Page) -> None:
     table = page.locator("#score-text")
     probes = [line.partition(",")[0] for line in table.input_value().splitlines()[1:]]
     percentages = (100 * pd.read_csv(glioma_files()[0], index_col=0).loc[probes].iloc[:, [0, 5]]).round().astype(int)
-    table.fill(percentages.set_axis(["Patient 1", "Patient 2"], axis=1).to_csv(index_label="CpG"))
+    table.fill(percentages.set_axis(["Patient 1", "Patient 2"], axis=1).to_csv(index_label="CpG").strip())
     page.get_by_role("button", name="Score these").click()
     page.wait_for_selector("#score-table .ag-row")
     take(page, "score", "main")

@@ -88,6 +88,15 @@ def _tokens(page: Path) -> list[Token]:
     return tokens
 
 
+def _fit_for_narrow_screens(table: SyntaxTreeNode) -> None:
+    """Let the keyboard scroll a wide table, and give each cell its column's heading, which a phone shows above it."""
+    table.attrs["tabindex"] = 0
+    head, *rows = (node for node in table.walk() if node.type == "tr")
+    for row in rows:
+        for heading, cell in zip(head.children, row.children, strict=True):
+            cell.attrs["data-heading"] = _text(heading)
+
+
 def article(page: Path) -> Article:
     tokens, parser = _tokens(page), _parser()
     tree = SyntaxTreeNode(tokens)
@@ -95,7 +104,7 @@ def article(page: Path) -> Article:
     for heading in headings:
         heading.attrs["id"] = anchor(_text(heading))
     for table in (node for node in tree.walk() if node.type == "table"):
-        table.attrs["tabindex"] = 0  # so that the keyboard can scroll a wide one
+        _fit_for_narrow_screens(table)
     sections = [Link(_text(heading), f"#{heading.attrs['id']}") for heading in headings if heading.tag == "h2"]
     return Article(_text(headings[0]), parser.renderer.render(tokens, parser.options, {}), sections)
 

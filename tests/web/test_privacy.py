@@ -22,6 +22,7 @@ from tests.workspace.helpers import finished_run, imported, queued_run, study_fi
 
 OWNER, SECRET, PREFIX = User("owner"), "Confidential", "/lab"
 PUBLIC = {"/sign-in", "/sign-out", "/health", "/shared/<token>", "/assets/<path:filename>"}
+PUBLIC |= {"/manual", "/manual/", "/manual/<path:name>", "/manual/images/<name>"}
 
 
 def belongings(server, files):

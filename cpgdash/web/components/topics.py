@@ -6,8 +6,6 @@ from enum import Enum
 class Topic(Enum):
     """A page under docs/, without its `.md`, and the anchor of a heading on it."""
 
-    GLOSSARY = "glossary"
-
     # Datasets
     ADD_DATA = "datasets#add-your-data"
     DEMOS = "datasets#try-a-demo"
@@ -37,13 +35,12 @@ class Topic(Enum):
 
     # Results
     HEADLINE = "reading-results#read-the-answer"
-    ACCURACY = "reading-results#see-which-samples-are-called-wrongly"
+    ACCURACY = "reading-results#see-where-the-panel-goes-wrong"
     PANEL = "reading-results#look-at-the-cpgs"
     CLUSTERS = "reading-results#see-how-the-samples-group"
     SIZE = "reading-results#choose-how-many-cpgs-you-need"
     TRAINING = "reading-results#see-how-the-panel-was-made"
     DETAILS = "reading-results#see-how-the-panel-was-made"
-    CHECKS = "reading-results#decide-whether-to-trust-it"
     CHANCE = "reading-results#better-than-chance"
     STABLE = "reading-results#stable"
     BATCH = "reading-results#not-a-batch-effect"
@@ -54,8 +51,6 @@ class Topic(Enum):
     TUNED = "reading-results#not-tuned-into-existence"
     EXTERNAL_VALIDATION = "reading-results#test-the-panel-on-other-samples"
     SEALED = "reading-results#open-the-sealed-hold-out"
-    RIVALS = "clinical-questions#see-whether-a-column-of-your-sheet-does-as-well"
-    COVARIATES = "clinical-questions#measure-what-the-cpgs-add"
     CUT_OFF = "clinical-questions#set-the-cut-off"
     SURVIVAL = "survival#read-the-result"
     ORDER_SHEET = "assay#order-the-assays"

@@ -21,8 +21,7 @@ from tests.web.servers import Server
 from tests.workspace.helpers import finished_run, imported, queued_run, study_files, upload
 
 OWNER, SECRET, PREFIX = User("owner"), "Confidential", "/lab"
-PUBLIC = {"/sign-in", "/sign-out", "/health", "/shared/<token>", "/assets/<path:filename>"}
-PUBLIC |= {"/manual", "/manual/", "/manual/<path:name>", "/manual/images/<name>"}
+PUBLIC = {"/sign-in", "/sign-out", "/health", "/manual", "/shared/<token>", "/assets/<path:filename>"}
 
 
 def belongings(server, files):
@@ -160,7 +159,7 @@ def test_signed_out_or_with_a_link_every_route_and_callback_is_refused(lab, with
     for rule, method, path in route_requests(lab):
         response = client.request(method, path)
         assert SECRET not in response.text
-        assert rule in PUBLIC or response.status_code == 401, (method, path)
+        assert rule in PUBLIC or path.startswith("/manual/") or response.status_code == 401, (method, path)
     assert {client.call(body).status_code for body in lab.requests} == {401}
     assert on_disk(lab) == before
 

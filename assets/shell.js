@@ -1,4 +1,4 @@
-// What every page shares: the tab's title, downloads of figures and tables, and the Tab key in tables.
+// What every page shares: the tab's title, downloads of figures and tables, plots without WebGL, and the Tab key in tables.
 (() => {
   // Before the first paint, so that a dark page does not flash white.
   const chosen = localStorage.getItem("mantine-color-scheme-value");
@@ -49,6 +49,16 @@
     setTimeout(() => (table.inert = false));
   }
   document.addEventListener("keydown", tabPastTable, { capture: true });
+
+  // Remote desktops often lack WebGL. Plotly then covers the plot with a notice, which style.css animates so that it is
+  // noticed here, and the points are drawn as SVG instead.
+  document.addEventListener("animationstart", ({ animationName, target }) => {
+    const plot = animationName === "no-webgl" && target.closest(".js-plotly-plot");
+    if (!plot || !plot.data.some(({ type }) => type === "scattergl")) return;
+    const traces = plot.data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace));
+    target.remove();
+    window.Plotly.react(plot, traces, plot.layout);
+  });
 
   document.addEventListener("click", ({ target }) => {
     const format = target.closest("[data-save]")?.dataset.save;

@@ -26,6 +26,7 @@ PREFERENCES = {
     "browser.download.alwaysOpenPanel": False,
     "browser.download.viewableInternally.enabledTypes": "",
     "ui.prefersReducedMotion": 1,
+    "webgl.disabled": True,  # as on many remote desktops
 }
 # Marionette can give files only to an input that is in the page.
 _WATCH = """

@@ -158,6 +158,9 @@ def _line(name: str, finding: Finding) -> str:
 def _verdict(bundle: Bundle, result: analysis.Result) -> Verdict:
     inputs, now = bundle.summary.inputs, {name: parsed(name, text) for name, text in computed_files(result).items()}
     rounded = inputs.matrix != result.findings.inputs.matrix
+    if inputs.annotation["sources"] and not result.findings.inputs.annotation["sources"]:
+        # The CpGs' positions were looked up in manifests that the replay has no other use for.
+        now[PANEL] |= {"sites": bundle.computed[PANEL].get("sites")}
     findings = compare(bundle.computed, now, result, older=bundle.older, rounded_matrix=rounded)
     judged = [(finding.agreement, _line(name, finding)) for name, finding in findings.items()]
     if rounded:

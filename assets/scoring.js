@@ -40,7 +40,9 @@
     const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
     setTimeout(() => {
       const top = document.getElementById("score-calls")?.getBoundingClientRect().top;
-      if (calls && top > innerHeight - 320) scrollBy({ top: top - innerHeight + 320, behavior });
+      // Typed values stay in sight above their calls. A dataset's calls come under several remarks, and get more room.
+      const room = document.getElementById("score-text")?.offsetParent ? 320 : innerHeight - 140;
+      if (calls && top > innerHeight - room) scrollBy({ top: top - innerHeight + room, behavior });
     }, 100);
   }
 

@@ -1,5 +1,7 @@
 """The shares of six kinds of white blood cell, by reference-based deconvolution."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
@@ -17,6 +19,7 @@ _CELLS = {
     "cd8_t_cell": "CD8 T cell",
     "nk_cell": "NK cell",
 }
+FAMILY, COLUMNS = "blood cell shares", tuple(f"{cell} share (derived)" for cell in _CELLS.values())
 # EPIC comes first: that array has most CpGs of both references, while 450K has under half of the EPIC one.
 _REFERENCES = {
     "blood_epic": "EPIC reference of Salas et al. (2018)",
@@ -36,6 +39,12 @@ def _shares(betas: NDArray, reference: NDArray, fewest: float) -> NDArray[np.flo
     return shares if residual / np.sqrt(known.sum()) <= _WORST_FIT else unknown
 
 
+def with_shares_as_one(names: Sequence[str]) -> list[str]:
+    """Column names for a sentence. If all six shares are among them, their family stands for them."""
+    whole = set(COLUMNS) <= set(names)
+    return list(dict.fromkeys(FAMILY if whole and name in COLUMNS else name for name in names))
+
+
 def cell_shares(dataset: Dataset, annotation: Annotation) -> list[DerivedColumn]:
     """A column for each kind of cell, or none if the dataset has too little of either reference."""
     for table, credit in _REFERENCES.items():
@@ -48,7 +57,7 @@ def cell_shares(dataset: Dataset, annotation: Annotation) -> list[DerivedColumn]
         shares = np.array([_shares(betas, profiles, fewest) for betas in dataset.betas[rows[found]].T])
         note = f"Estimated from {found.sum()} of the {len(rows)} CpGs in the {credit}."
         return [
-            DerivedColumn(f"{cell} share (derived)", "blood cell shares", note, as_cells(values, ".4f"))
-            for cell, values in zip(_CELLS.values(), shares.T, strict=True)
+            DerivedColumn(name, FAMILY, note, as_cells(values, ".4f"))
+            for name, values in zip(COLUMNS, shares.T, strict=True)
         ]
     return []

@@ -13,12 +13,13 @@ def exhibits(view: ResultView) -> Iterator[Exhibit]:
     findings, models = view.findings, view.findings.models
     model = view.model or findings.primary
     blend = " This is the .632+ estimate, which blends in the training error." * (view.rounds == "resamples")
-    only_one = " Only the headline's model uses the cut-off." * (findings.has_cut_off and len(models) > 1)
+    caveats = " This is with the covariates, and not the CpGs alone." * bool(findings.added_value)
+    caveats += " Only the headline's model uses the cut-off." * (findings.has_cut_off and len(models) > 1)
     yield Exhibit(
         "scores",
         findings.target.words.by_model,
         f"{view.tested_on}{blend} {view.metric.meaning} Lines are 95% intervals; the solid bar is the headline's."
-        + only_one,
+        + caveats,
         lambda: score_bars(
             [scores.label for scores in models.values()],
             [scores.headline for scores in models.values()],
@@ -38,4 +39,4 @@ def exhibits(view: ResultView) -> Iterator[Exhibit]:
             lambda: view.result.out_of_fold.predictions(model),
         )
     )
-    yield from (replace(exhibit, caption=exhibit.caption + only_one) for exhibit in own)
+    yield from (replace(exhibit, caption=exhibit.caption + caveats) for exhibit in own)

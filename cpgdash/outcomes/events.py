@@ -213,9 +213,10 @@ def read_times(
         notes.append(f"The time is '{to_event}' for those who had the event, and '{to_last}' for the others.")
     cells = samples[to_event].where(happened, samples[to_last]).rename(time)
     _refuse_one_sided(cells, status, happened)
-    for name, blank in ((time, cells == ""), (event, (cells != "") & (status == ""))):
+    lacking = f"'{time}'" if to_event == to_last else "time"
+    for name, blank in ((lacking, cells == ""), (f"'{event}'", (cells != "") & (status == ""))):
         if blank.any():
-            notes.append(f"Left out, with no '{name}': {listed(cells.index[blank], most=20)}.")
+            notes.append(f"Left out, with no {name}: {listed(cells.index[blank], most=20)}.")
     known = ((cells != "") & (status != "")).to_numpy()
     if not known.any():
         raise InputError(f"None of the samples in use has both '{time}' and '{event}'.", setting="study.target")

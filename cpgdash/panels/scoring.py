@@ -74,9 +74,10 @@ def checked_with(panel: Panel, checks: ArrayChecks) -> str | None:
         )
     if not (unchecked := int(np.sum(findings == Finding.UNCHECKED))):
         return None
-    why = "for want of the panel's sentinel CpGs" if panel.sentinels else "as this panel has no sentinel CpGs"
+    why = "the data lack its" if panel.sentinels else "it has no"
+    what = "other CpGs, which read alike in every sound sample"
     which = f"{unchecked:,} of {len(findings):,} samples" if unchecked < len(findings) else "Samples"
-    return f"{which} were checked on the panel's own CpGs alone, {why}. {limit}"
+    return f"{which} were checked on the panel's own CpGs alone, as {why} sentinels ({what}). {limit}"
 
 
 def sheet_for(panel: Panel, dataset: Dataset) -> pd.DataFrame:

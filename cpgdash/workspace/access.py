@@ -82,7 +82,7 @@ class Access(Visibility):
         """Queue the import of the files that these upload tokens name. The default name is that of the first file."""
         if not matrix:
             raise InputError("There is no matrix yet. Choose its file, and wait until it has arrived.")
-        name = (name or "").strip() or self.uploads.path(matrix[0]).name
+        name = (name or "").strip() or self.uploads.path(matrix[0]).name.removesuffix(".tar")  # a dropped folder
         return create_dataset(
             self._workspace, self.user.name, name, matrix, sheets, options=options, seal_wanted=seal_wanted
         )

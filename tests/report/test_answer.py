@@ -91,7 +91,11 @@ def test_a_rival_is_named_and_once_adjusted_for_leaves_nothing_to_assay():
     assert action == "adjust" and "'age' alone reaches" in text and "mirror 'age', and add little" in text
     assert "'age'" not in said(replace(plain.evidence, named=False))[0]
     text, action = said(adjusted.evidence)
-    assert action == "report" and "What is known already (age) gives" in text and "covariates' work alone" in text
+    assert (
+        action == "report"
+        and "What is already known (the covariates) gives" in text
+        and "from the covariates alone" in text
+    )
     assert "with the covariates" in presentation.overview(adjusted).measure
 
 

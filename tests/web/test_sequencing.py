@@ -30,6 +30,7 @@ def test_bismark_files_are_scored_and_read_again_for_another_panel_and_depth(pag
     drop(page, "score-matrix", *files)
     page.get_by_role("button", name="Import and score").click()
     expect(page.locator("#score-calls")).to_contain_text("2 samples matched by position on hg19")
+    expect(page.locator("#score-sequenced")).to_contain_text("To change the least depth")
     shown, expected = calls(page), panels.score_betas(panel, betas[:2, :4], ["P1", "P2"])
     assert shown["Missing CpGs"].to_dict() == {"P1": 0, "P2": 0, "P3": 4}
     np.testing.assert_allclose(shown.filter(like="Probability")[:2], expected.filter(like="probability_"), atol=1e-5)

@@ -44,6 +44,7 @@ class Rival(BaseModel, frozen=True):
     column: str  # or the name of a family of derived columns
     columns: list[str]  # what to adjust for
     score: Interval  # together with the run's covariates, if it has any
+    derived: bool = False  # computed from the betas, and not in the sheet
 
 
 def _gain(out_of_fold: OutOfFold, calls: NDArray, baseline: NDArray) -> Interval:
@@ -126,5 +127,8 @@ def find_rivals(plan: Plan, out_of_fold: OutOfFold) -> list[Rival]:
         else:
             clear = _gain(run, run.calls(_RIVAL), baseline)["low"] > 0
         if clear and margin(run, _RIVAL) >= RIVAL_SHARE * own:
-            rivals.append(Rival(column=name, columns=list(contenders[name]), score=score))
+            columns = list(contenders[name])
+            rivals.append(
+                Rival(column=name, columns=columns, score=score, derived=columns[0] not in plan.dataset.samples)
+            )
     return sorted(rivals, key=lambda rival: -metric.sign * rival.score["estimate"])

@@ -78,10 +78,13 @@ def shared_cpgs(results: Sequence[Result]) -> dict[str, list[int]]:
 
 
 def differing_settings(results: Sequence[Result]) -> pd.DataFrame:
-    """Section, Setting and a column per run (0, 1, ...), for the settings that differ among the runs they affect."""
+    """Section, Setting and a column per run (0, 1, ...), for the settings that differ among the runs they affect.
+
+    The number of permutations changes no score, and the dashboard chooses it by each run's speed.
+    """
     tables = [
         settings_table(result.settings).drop(
-            list(idle_settings(result.settings.flat(), type(result.target))), errors="ignore"
+            ["validation.permutations", *idle_settings(result.settings.flat(), type(result.target))], errors="ignore"
         )
         for result in results
     ]

@@ -6,6 +6,7 @@ from cpgdash.analysis.checks import BatchCheck
 from cpgdash.analysis.execution.on_assay import DEPTHS, OnAssay
 from cpgdash.analysis.results.added_value import AddedValue
 from cpgdash.analysis.results.summary import Summary
+from cpgdash.derived.blood import with_shares_as_one
 from cpgdash.errors import counted, joined
 
 _MOST_NAMED = 4
@@ -39,7 +40,8 @@ def _caveats(summary: Summary) -> str:
 
 
 def covariates_in_words(added: AddedValue) -> str:
-    return joined(added.columns) if len(added.columns) <= _MOST_NAMED else f"the {len(added.columns)} covariates"
+    names = with_shares_as_one(added.columns)
+    return joined(names) if len(names) <= _MOST_NAMED else f"the {len(added.columns)} covariates"
 
 
 def _with_covariates(summary: Summary, added: AddedValue) -> list[Phrase]:
@@ -88,7 +90,8 @@ def rivals_sentence(summary: Summary, *, name_columns: bool = True) -> str | Non
         return None
     best, *others = summary.rivals
     name = f"'{best.column}'" if name_columns else "One column of the sample sheet"
-    how = "with the covariates but no CpG" if summary.added_value else "alone"
+    name = f"'{best.column}', as estimated from the methylation," if best.derived else name
+    how = "with the covariates" if summary.added_value else "alone"
     sentence = _without_cut_off(summary, f"{name} {how} reaches {summary.metric.format.text(best.score)}")
     if others and name_columns:
         close = joined(f"'{rival.column}'" for rival in others[:_MOST_NAMED])

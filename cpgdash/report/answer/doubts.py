@@ -35,10 +35,13 @@ def _luck(evidence: Evidence) -> Iterator[Doubt]:
         matched = "added as much to the covariates" if test.data.of_gain else "did as well"
         text = f"Luck could explain it: runs on shuffled labels too often {matched} (p = {test.data.p:.2g})."
         yield Doubt(text=text, check="chance", status="fail")
+    elif test.status == "open" and test.data.permutations:
+        shuffles = counted(test.data.permutations, "run")
+        yield Doubt(text=f"Luck is not ruled out: {shuffles} on shuffled labels were too few to tell.", check="chance")
     elif not summary.metric.is_clearly_better(summary.score, summary.chance):
         yield Doubt(text="The interval does not rule out that the panel is no better than guessing.", check="chance")
     elif summary.added_value and not summary.added_value.clear:
-        yield Doubt(text="The figure may be the covariates' work alone: the interval of the gain reaches 0 or less.")
+        yield Doubt(text="The figure may come from the covariates alone: the CpGs' gain could be nil.")
 
 
 def _outside(evidence: Evidence) -> Iterator[Doubt]:
@@ -51,7 +54,7 @@ def _outside(evidence: Evidence) -> Iterator[Doubt]:
 def _rival(evidence: Evidence) -> Iterator[Doubt]:
     summary = evidence.summary
     if rival := summary.rival_to_adjust_for:
-        name, own = evidence.column(rival.column, "a column of the sample sheet"), summary.robustness.undisturbed
+        name, own = evidence.rival(rival, "a column of the sample sheet"), summary.robustness.undisturbed
         ahead = summary.metric.is_clearly_better(own, rival.score["estimate"])
         yield Doubt(text=f"The CpGs may largely mirror {name}{', and add little to it' * (not ahead)}.")
 
@@ -130,7 +133,7 @@ def doubts(evidence: Evidence) -> list[Doubt]:
 def untested(evidence: Evidence) -> str:
     """A sentence, or nothing."""
     ways = {
-        "against luck": evidence.status("chance") == "open",
+        "against luck": not evidence.summary.check(PermutationCheck).data.permutations,
         "for a batch effect": evidence.status("batch") == "open",
         "on the sealed hold-out": evidence.tuning.sealed and not evidence.sealed_validation,
         "on another dataset": evidence.status("elsewhere") == "open",

@@ -7,6 +7,7 @@ from cpgdash.analysis import Check, Result
 from cpgdash.analysis.checks.base import Status
 from cpgdash.analysis.external.checks import Tuning, TuningCheck, weakest
 from cpgdash.analysis.external.records import StoredValidation, Validation
+from cpgdash.analysis.results.added_value import Rival
 from cpgdash.analysis.results.summary import Summary
 
 
@@ -43,6 +44,10 @@ class Evidence:
 
     def column(self, name: str, otherwise: str) -> str:
         return f"'{name}'" if self.named else otherwise
+
+    def rival(self, rival: Rival, otherwise: str) -> str:
+        """A derived column's name is cpgdash's own, and gives nothing away."""
+        return f"'{rival.column}'" if self.named or rival.derived else otherwise
 
     @property
     def outside_tests(self) -> list[OutsideTest]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from cpgdash.analysis.checks import BatchCheck
+from cpgdash.analysis.checks import BatchCheck, PermutationCheck
 from cpgdash.analysis.results.headline import covariates_in_words
 from cpgdash.errors import counted
 from cpgdash.report.answer.evidence import Evidence
@@ -63,8 +63,9 @@ def _doubts_to_settle(evidence: Evidence) -> Iterator[NextStep]:
         yield NextStep(action="see_check", about="twins", text=text)
     rival, unnamed = summary.rival_to_adjust_for, batches.entangled and not evidence.result.settings.study.batch
     if rival and (rival is summary.rivals[0] or not unnamed):
-        name = evidence.column(rival.column, "the rival column")
-        text = f"Run again with {name} as a covariate, unless nobody would know it before the test."
+        name = evidence.rival(rival, "the rival column")
+        why = ", to see what is left to the CpGs" if rival.derived else ", if it would be known before the test"
+        text = f"Run again with {name} as already known (a covariate){why}."
         yield NextStep(action="adjust", text=text)
     if unnamed:
         name = evidence.column(batches.worst.column, "the suspect column")
@@ -87,8 +88,9 @@ def _smaller_panels(evidence: Evidence) -> Iterator[NextStep]:
 
 def _confirmations(evidence: Evidence) -> Iterator[NextStep]:
     score, chance = evidence.summary.score, evidence.summary.chance
-    if evidence.status("chance") == "open" and abs(score["estimate"] - chance) < _NEAR * (score["high"] - score["low"]):
-        yield NextStep(action="permute", text="The figure is not far from chance. Test whether luck could explain it.")
+    test, near = evidence.summary.check(PermutationCheck), _NEAR * (score["high"] - score["low"])
+    if test.status == "open" and (test.data.permutations or abs(score["estimate"] - chance) < near):
+        yield NextStep(action="permute", text="Test whether luck could explain it, by running it on shuffled labels.")
     if evidence.tuning.sealed and not evidence.sealed_validation:
         sealed = counted(evidence.tuning.sealed, "sealed sample")
         text = f"If this is the run that you mean to report, test its panel on the {sealed}. That is fair only once."

@@ -2,7 +2,7 @@
 
 from cpgdash.analysis.checks import PermutationCheck
 from cpgdash.analysis.results.decision import Decision
-from cpgdash.analysis.results.headline import assay_sentence, batches_sentence, covariates_in_words, rivals_sentence
+from cpgdash.analysis.results.headline import assay_sentence, batches_sentence, rivals_sentence
 from cpgdash.analysis.results.summary import Summary
 from cpgdash.errors import counted, joined, listed
 from cpgdash.evaluation.decisions import PerThousand
@@ -81,8 +81,8 @@ def _against_columns(evidence: Evidence) -> list[str]:
     summary, style, sentences = evidence.summary, evidence.summary.metric.format, []
     if added := summary.added_value:
         sentences.append(
-            f"What is known already ({covariates_in_words(added)}) gives {style.text(added.covariates)}. "
-            f"The CpGs without it give {style.text(added.panel)}."
+            f"What is already known (the covariates) gives "
+            f"{style.text(added.covariates)}. The CpGs alone give {style.text(added.panel)}."
         )
     if rival := rivals_sentence(summary, name_columns=evidence.named):
         return [*sentences, rival]

@@ -24,7 +24,8 @@ from cpgdash.web.components import (
     tokens,
     upload_box,
 )
-from cpgdash.web.context import access, launch, reload_page
+from cpgdash.web.context import access, go_to, launch, reload_page
+from cpgdash.web.pages.dataset.import_options import lacks_manifest
 from cpgdash.workspace import AnnotationUpload
 
 _BUILT_IN = (
@@ -146,6 +147,17 @@ def _addresses() -> Component:
     )
 
 
+def _waiting() -> Component | None:
+    """The way on for IDAT files that came before their manifest."""
+    if not (waiting := [found for found in access().datasets() if found.editable and lacks_manifest(found)]):
+        return None
+    buttons = [
+        dmc.Button(f"Import {found.name}", id={"annotation": "import", "dataset": found.id}) for found in waiting
+    ]
+    words = html.Div("Once their array's manifest is listed under “Added by this lab”, they can be imported.")
+    return alert([words, dmc.Group(buttons, mt="sm")], title="Your IDAT files are waiting", tone="info")
+
+
 def layout() -> Component:
     built_in = listing(
         ["What", "Covers", "Source", "Licence"], [[html.Strong(what), *rest] for what, *rest in _BUILT_IN]
@@ -155,6 +167,7 @@ def layout() -> Component:
     return page(
         "Annotation",
         *map(_under_way, additions),
+        None if busy else _waiting(),
         _adding() if access().user.admin and not busy else None,
         _adding_dataset() if access().user.admin and not busy else None,
         _added(),
@@ -201,6 +214,15 @@ def register(app: Dash) -> None:
         dataset = access().dataset(dataset_id)
         annotation.add_cpg_list(access().annotation_folder(), dataset.name, dataset.open().probes)
         reload_page()
+
+    @app.callback(Input({"annotation": "import", "dataset": ALL}, "n_clicks"), prevent_initial_call=True)
+    def import_waiting(clicks: list[int | None]) -> None:
+        if any(clicks) and isinstance(pressed := ctx.triggered_id, dict):
+            dataset = access().dataset(pressed["dataset"])
+            if lacks_manifest(dataset):  # unless another tab was quicker
+                dataset.enqueue()
+                launch()
+            go_to(dataset.path)
 
     @app.callback(Input({"addition": ALL, "build": ALL}, "n_clicks"), prevent_initial_call=True)
     def name_build(clicks: list[int | None]) -> None:

@@ -38,14 +38,18 @@ def setback(dataset: StoredDataset) -> Component | None:
         asked_by = dcc.Store(id="dataset-asked-by", data=status.ticket)
         return question("matrix", status.error, choices, asked_by, *([keep] if dataset.ready else []))
     if not dataset.ready:
-        return _manifest_wanted(dataset) if status.setting == MANIFEST_SETTING else None
+        return manifest_wanted() if lacks_manifest(dataset) else None
     body = [html.Div(with_labels(status.error) or "The new reading was cancelled."), dmc.Group(keep, mt="sm")]
     return alert(body, title="It was not read again, and the earlier reading stays in use", tone="warning")
 
 
-def _manifest_wanted(dataset: StoredDataset) -> Component:
+def lacks_manifest(dataset: StoredDataset) -> bool:
+    return dataset.state == "failed" and dataset.status.setting == MANIFEST_SETTING
+
+
+def manifest_wanted() -> Component:
     who = "Add the manifest" if access().user.admin else "Ask an administrator to add the manifest"
-    words = html.Div(f"{who}, which the lab needs only once. Then come back here, and press Try again.")
+    words = html.Div(f"{who}, which the lab needs only once. That page then offers to import these files.")
     way = dmc.Group(link_button("Go to Annotation", "/annotation", icon_name="book"), mt="sm")
     return alert([words, way], title="Your IDAT files are kept", tone="info")
 

@@ -14,6 +14,8 @@ from cpgdash.web.context import access
 from cpgdash.web.pages.dataset.parts import entry, ledger
 from cpgdash.workspace.caches import overviews
 
+_MEASURES = "“Distribution” and “Distance” say how unlike the others a sample's betas are, as a whole and CpG by CpG."
+
 
 def layout() -> Component:
     return card(
@@ -48,7 +50,11 @@ def _table(quality: Quality) -> Component:
     """The worst first, without the columns that are empty."""
     rows = [_row(sample) for status in STATUSES for sample in quality.having(status)]
     filled = [name for name in rows[0] if any(row[name] is not None for row in rows)]
-    widths = {"Sample": 150, "Same genotype": 150, "Why": 260}
+    widths = {
+        "Sample": min(300, 40 + 9 * max(6, *(len(sample.id) for sample in quality.samples))),
+        "Same genotype": 150,
+        "Why": 260,
+    }
     columns = [
         {"field": name, "headerName": name, "tooltipField": name, "minWidth": widths.get(name, 120)} for name in filled
     ]
@@ -81,6 +87,7 @@ def _body(quality: Quality) -> list[Any]:
         dmc.Text([html.Strong(quality.summary), " ", with_labels(advice)], size="sm"),
         ledger(_reasons(quality), otherwise="") if quality.flagged else None,
         _table(quality),
+        note(_MEASURES) if compared else None,
         *(picture if compared else ()),
         note(f"Not checked: {'; '.join(quality.unchecked)}.") if quality.unchecked else None,
     ]

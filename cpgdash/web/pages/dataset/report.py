@@ -7,7 +7,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from cpgdash.errors import counted
+from cpgdash.errors import counted, joined
 from cpgdash.intake import ImportReport
 from cpgdash.intake.options import CORRECTIONS, ORIENTATIONS, VALUE_TYPES
 from cpgdash.intake.report import SEQUENCING, FileReport
@@ -44,7 +44,7 @@ def in_brief(report: ImportReport) -> str:
         source = counted(len(report.arrays), "IDAT pair")
     parts: list[Any] = [report, *report.files, *filter(None, [report.sheet])]
     actions = list(dict.fromkeys(change.action for part in parts for change in part.changes))
-    changed = f"; some of it was {' or '.join(actions)}" if actions else ""
+    changed = f"; some of it was {joined(actions, 'or')}" if actions else ""
     return f"Read as {kinds} from {source}{changed}."
 
 

@@ -80,6 +80,6 @@ def overview(review: Review, dataset: Dataset) -> list[Any]:
     notes = [with_labels(line) for line in review.notes if line not in review.adjustments]
     return [
         *_outcome(review.study, colours),
-        html.Ul([html.Li(line) for line in notes], className="notes") if notes else None,
+        html.Ul([html.Li(line) for line in notes], className="notes", tabIndex=0) if notes else None,
         *(_check(check, colours) for check in review.checks),
     ]

@@ -12,7 +12,7 @@ from cpgdash.analysis import Result
 from cpgdash.analysis.checks import BatchCheck, Check, GapsCheck, PermutationCheck, RelativesCheck, SampleSizeCheck
 from cpgdash.figures.catalogue import exhibits
 from cpgdash.report.contents import STATUS_WORDS
-from cpgdash.web.components import Topic, card, empty_state, icon, link_button
+from cpgdash.web.components import Topic, card, empty_state, icon, link_button, note
 from cpgdash.web.components.checks import status_mark
 from cpgdash.web.context import access, launch, query
 from cpgdash.web.pages.results import external_validation, sealed
@@ -23,26 +23,24 @@ from cpgdash.workspace import StoredRun
 PERMUTATIONS = 200
 
 
-def permute_button(run: StoredRun) -> Component:
+def permute_button(run: StoredRun, **look: Any) -> Component:
     label = f"Run {PERMUTATIONS} permutations"
-    return dmc.Button(label, id="results-permute", leftSection=icon("play"), loading=run.pending)
+    return dmc.Button(label, id="results-permute", leftSection=icon("play"), loading=run.pending, **look)
 
 
 def _chance(run: StoredRun, _result: Result, check: PermutationCheck) -> list[Any]:
     if check.data.permutations >= PERMUTATIONS:
         return []
+    if check.status != "open":
+        offer = [note("More shuffles give a more exact p-value."), permute_button(run, variant="subtle", size="xs")]
+        return [dmc.Group(offer, gap="xs")] * run.editable
     text = (
-        f"The whole procedure is repeated {PERMUTATIONS} times with the labels shuffled. A real signal beats nearly "
-        "all of those runs. The results stay readable meanwhile."
+        f"The whole procedure is repeated {PERMUTATIONS} times with the labels shuffled, or permuted. A real signal "
+        "beats nearly all of those runs. The results stay readable meanwhile."
     )
     text += "" if run.editable else " Only the run's owner can start the test."
-    return [
-        card(
-            empty_state(
-                "Could luck explain this result?", text, *[permute_button(run)] * run.editable, icon_name="chart"
-            )
-        )
-    ]
+    buttons = [permute_button(run)] * run.editable
+    return [card(empty_state("Could luck explain this result?", text, *buttons, icon_name="chart"))]
 
 
 def _stable(run: StoredRun, result: Result, _check: Check) -> list[Any]:

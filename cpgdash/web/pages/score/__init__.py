@@ -80,6 +80,10 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
 
+    app.clientside_callback(
+        ClientsideFunction("datasets", "anyEmpty"), Output("score-import", "disabled"), Input("score-matrix", "data")
+    )
+
     @app.callback(Input("score-panel", "value"), Input("score-panel-file", "data"), asked, prevent_initial_call=True)
     def change_panel(picked: str | None, files: Any, before: dict[str, Any]) -> None:
         uploaded = next((f"file={token}" for token in tokens(files)), None)

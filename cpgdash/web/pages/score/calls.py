@@ -13,7 +13,9 @@ from cpgdash.errors import InputError, counted
 from cpgdash.panels.scoring import ArrayChecks, array_checks, checked_with, scored_with, sheet_for
 from cpgdash.settings.labels import with_labels
 from cpgdash.web.components import Topic, alert, card, job_panel, link, note, stat, table
+from cpgdash.web.components.tabs import tab_path
 from cpgdash.web.context import access
+from cpgdash.web.pages.dataset.import_options import lacks_manifest, manifest_wanted
 from cpgdash.web.pages.results.parts import WRAPPED, WRAPPED_HEADING, column_width, table_rows
 from cpgdash.web.pages.score.choosing import FORMULA, Scorer
 from cpgdash.web.pages.score.samples import typed_sheet
@@ -116,7 +118,26 @@ def typed_calls(scorer: Scorer, model: str, text: str, unit: Any, known_entries:
     return _shown(scorer, model, calls, warning, _how_scored(panel, sheet.columns, checks))
 
 
+def _sequenced(panel: panels.Panel, dataset: StoredDataset) -> Component | None:
+    """What to know about reads, and the way to the options that they were counted with."""
+    if not dataset.report().sequenced:
+        return None
+    options = link("the import report", tab_path(dataset, "import"), underline="always")
+    shift = (
+        " If the panel was made on arrays, sequencing may read its CpGs a little higher or lower, so trust clear calls "
+        "only. The run's Wet lab tab can bridge the panel to your assay."
+    )
+    depth = "A site with too few reads counts as missing. To change the least depth or the genome build, open "
+    return note([depth, options, ".", shift * (not panel.bridge)], id="score-sequenced")
+
+
 def _not_imported(dataset: StoredDataset) -> Component | None:
+    if lacks_manifest(dataset):
+        return dmc.Stack([job_panel(dataset), manifest_wanted()])
+    if dataset.state == "failed":
+        options = link("change how they are read", dataset.path, underline="always")
+        ways = note(["Give the right files under “Upload files” above, or ", options, "."])
+        return dmc.Stack([job_panel(dataset), ways])
     onward = link("Answer it on the dataset's page", dataset.path, underline="always")
     asked = [f"{with_labels(dataset.status.error)}\n", onward, ", then pick the dataset here."]
     return job_panel(dataset) or alert(asked, title="A question about the matrix", tone="warning")
@@ -138,4 +159,5 @@ def dataset_calls(scorer: Scorer, model: str, dataset: StoredDataset) -> Compone
         alert(own, tone="warning") if dataset.id == scorer.dataset_id else None,
         alert(f"Left out: {counted(len(dataset.sealed), 'sealed sample')}.", tone="info") if dataset.sealed else None,
         _how_scored(scorer.panel, sheet.columns, checks),
+        _sequenced(scorer.panel, dataset),
     )

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from cpgdash import panels
 from cpgdash.analysis import Result
-from cpgdash.errors import InputError, counted, listed
+from cpgdash.errors import InputError, counted, joined
 from cpgdash.web.components import Topic, alert, card, note, upload_box
 from cpgdash.web.context import access
 
@@ -85,8 +85,11 @@ def _offers(key: str | None) -> list[Any]:
 
 def _facts(scorer: Scorer, model: str | None) -> list[Any]:
     panel, models = scorer.panel, scorer.models
-    classes = listed(panel.classes) if len(panel.classes) <= _MOST_NAMED else f"one of {len(panel.classes)} classes"
-    outcome = f"'{panel.target}'" + (f" as {classes}" if panel.classes else "")
+    outcome = f"'{panel.target}'"
+    if len(panel.classes) > _MOST_NAMED:
+        outcome += f" as one of {len(panel.classes)} classes"
+    elif panel.classes:
+        outcome += " as " + joined((f"'{name}'" for name in panel.classes), "or")
     classifier = dmc.Select(
         id="score-model",
         label=panel.outcome.words.model.capitalize(),

@@ -89,11 +89,11 @@ def _existing(dataset_id: str | None) -> list[Any]:
 
 
 def _uploading() -> list[Any]:
-    hint = "A matrix, IDAT pairs, or sequencing files such as Bismark's. No sample sheet is needed."
+    hint = "A matrix, IDAT pairs, or sequencing files such as Bismark's; a whole folder too. No sample sheet is needed."
     kept = note("It is kept among your datasets, where you can delete it.")
     return [
         upload_box("score-matrix", "The new samples' files", hint, multiple=True),
-        dmc.Group([kept, dmc.Button("Import and score", id="score-import")], justify="space-between"),
+        dmc.Group([kept, dmc.Button("Import and score", id="score-import", disabled=True)], justify="space-between"),
     ]
 
 

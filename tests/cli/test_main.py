@@ -10,6 +10,7 @@ import pytest
 
 from tests.report.studies import two_classes
 from tests.studies import write_files
+from tests.workspace.helpers import ENDLESS
 
 COMMAND = [sys.executable, "-c", "from cpgdash.cli import main; main()"]
 GAMMA = "\N{GREEK SMALL LETTER GAMMA}"
@@ -29,7 +30,8 @@ def test_a_signal_leaves_no_copy_of_the_data(tmp_path, name):
     matrix, sheet = write_files(two_classes(), tmp_path)
     scratch, out, number = tmp_path / "scratch", tmp_path / "run", getattr(signal, name)
     scratch.mkdir()
-    arguments = ["run", matrix, "--samples", sheet, "--target", "label", "--permutations", "999", "--out", out]
+    arguments = ["run", matrix, "--samples", sheet, "--target", "label", "--out", out]
+    arguments += [f"--set={setting}={value}" for setting, value in ENDLESS.items()]
     with subprocess.Popen(
         [*COMMAND, *arguments],
         env=os.environ | {"TMPDIR": str(scratch)},

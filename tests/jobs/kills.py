@@ -34,8 +34,10 @@ def jobs_of(command):
     return found
 
 
-def kill_jobs(command):
-    jobs = wait_for(lambda: jobs_of(command))
+def kill_jobs(command, item):
+    """Kill the jobs that work on `item`. There are none if it ends before they are found."""
+    wait_for(lambda: jobs_of(command) or not latest(item).pending)
+    jobs = jobs_of(command)
     for process in jobs:
         with suppress(psutil.NoSuchProcess):
             process.kill()
@@ -68,7 +70,7 @@ def kill(command):
     children = family(command)
     command.process.kill()
     command.process.wait()
-    wait_for(lambda: all(map(gone, children)), seconds=20)
+    wait_for(lambda: all(map(gone, children)))
 
 
 def under_way(dataset):

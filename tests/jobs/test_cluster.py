@@ -56,11 +56,10 @@ def test_workers_share_a_run_and_redo_what_a_lost_one_held(tmp_path, dataset, re
         shared.erase()
 
         for _ in range(2):
-            under_way(dataset)
-            killed = []
+            run, killed = under_way(dataset), []
             for command in (one, two):
                 time.sleep(rng.uniform(0, 0.05))
-                killed += kill_jobs(command)
+                killed += kill_jobs(command, run)
             expire_leases(redis, killed)
         run = under_way(dataset)
         finished = units(run)

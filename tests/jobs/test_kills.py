@@ -1,6 +1,7 @@
 """Kills on one machine: of jobs, the server, an import and the command line. test_cluster.py has five more."""
 
 import random
+import shutil
 import time
 
 from cpgdash.analysis import Result
@@ -19,7 +20,7 @@ def test_killed_jobs_and_servers_lose_nothing_and_change_no_result(tmp_path, dat
             run = under_way(dataset)
             time.sleep(rng.uniform(0, 0.05))
             if victims[-1] == "job":
-                kill_jobs(server)
+                kill_jobs(server, run)
                 hit = latest(run).pending
             else:
                 kill(server)
@@ -30,7 +31,7 @@ def test_killed_jobs_and_servers_lose_nothing_and_change_no_result(tmp_path, dat
 
         large = server.access().add_demo("simulated", recipe={"cpgs": 20_000})
         wait_for(lambda: list(large.folder.glob("readings/.*.partial")) or not latest(large).pending)
-        kill_jobs(server)
+        kill_jobs(server, large)
         assert settled(large).open().betas.shape[0] == 20_000
         assert not list(large.folder.rglob("*.partial"))
 
@@ -39,7 +40,7 @@ def test_killed_jobs_and_servers_lose_nothing_and_change_no_result(tmp_path, dat
         assert_all_equal(reference)
         assert finished == {path: path.stat().st_mtime_ns for path in finished}, "a finished unit was done again"
         children = family(server)
-    wait_for(lambda: all(map(gone, children)), seconds=20)
+    wait_for(lambda: all(map(gone, children)))
 
     copy = open_home(tmp_path / "copy")
     work_off(copy)
@@ -49,12 +50,17 @@ def test_killed_jobs_and_servers_lose_nothing_and_change_no_result(tmp_path, dat
 def test_the_command_line_resumes_after_a_kill(tmp_path, dataset):
     reference, files, out = finished_run(dataset, LONG), tmp_path / "files", tmp_path / "out"
     arguments = ["run", files / "betas.csv", "--samples", files / "samples.csv", "--out", out, "--threads", "1"]
-    command = Command(
-        tmp_path / "home", [*arguments, "--settings", reference.analysis_folder / "settings.toml"]
-    ).start()
-    wait_for(lambda: list(out.glob("units/*.json")))
-    kill(command)
-    assert not (out / "result.json").exists()
+    command = Command(tmp_path / "home", [*arguments, "--settings", reference.analysis_folder / "settings.toml"])
+
+    def killed_half_way():
+        """False if the run was quicker than the kill."""
+        shutil.rmtree(out, ignore_errors=True)
+        command.start()
+        wait_for(lambda: list(out.glob("units/*.json")))
+        kill(command)
+        return not (out / "result.json").exists()
+
+    wait_for(killed_half_way)
     assert command.start().process.wait() == 0
     assert (out / "predictions.csv").read_bytes() == outputs(reference)["predictions.csv"]
     assert Result(out).summary["permutation_p"] == reference.result().summary["permutation_p"]

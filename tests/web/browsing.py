@@ -9,8 +9,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.web.servers import program
+from tests.workspace.helpers import PATIENCE
 
-expect.set_options(timeout=60_000)  # the first run compiles its kernels
+expect.set_options(timeout=1000 * PATIENCE)
 SIZES = {"laptop": (1366, 768), "desktop": (1920, 1080)}
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
@@ -25,7 +26,7 @@ def new_context(browser, url):
     context = browser.new_context(
         base_url=url, viewport={"width": 1366, "height": 768}, reduced_motion="reduce", ignore_https_errors=True
     )
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(1000 * PATIENCE)
     return context
 
 

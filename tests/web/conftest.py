@@ -3,7 +3,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.web.browsing import chromium, new_context, watched_tab
 from tests.web.servers import Server
-from tests.workspace.helpers import finished_run, imported, study_files
+from tests.workspace.helpers import ENDLESS, finished_run, imported, study_files
 
 FLAGS = [
     # Running the pages' scripts is most of a browser test's work. A server's tabs share one process, which keeps what
@@ -33,6 +33,15 @@ def server(tmp_path_factory):
     server.run = finished_run(server.dataset, {"study.subject": "pair", "validation.repeats": 2}, name="First run")
     with server:
         yield server
+
+
+@pytest.fixture
+def endless(server):
+    """Settings for a run that outlasts its test. If the test fails, the run must not slow down all that follow."""
+    yield ENDLESS
+    for run in server.access().runs():
+        if run.pending:
+            run.cancel()
 
 
 @pytest.fixture(scope="session")

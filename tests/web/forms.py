@@ -48,14 +48,24 @@ def expect_classes(page, counts):
     expect(page.locator(".class-bars li")).to_have_text([f"{name}{count}" for name, count in counts.items()])
 
 
+def run_shown(page, server, *, after=None):
+    """The run whose page opens next. `after` is the run whose page is being left."""
+    page.wait_for_url(re.compile(rf"/runs/(?!{after.id if after else '$'})\w+$"))
+    return server.access().run(page.url.rpartition("/")[2])
+
+
+def finished(run):
+    """Wait for the work itself, and not for its result on a page, whose patience is fixed."""
+    run = settled(run)
+    assert run.state == "finished", run.status.error
+    return run
+
+
 def launch(page, server):
     page.get_by_role("button", name="Launch run").click()
-    page.wait_for_url(re.compile(r"/runs/\w+"))
-    return server.access().run(page.url.rpartition("/")[2])
+    return run_shown(page, server)
 
 
 def launched(page, server):
     """Press the button, and give the run once it has finished."""
-    run = settled(launch(page, server))
-    assert run.state == "finished", run.status.error
-    return run
+    return finished(launch(page, server))

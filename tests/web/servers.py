@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from cpgdash.workspace import LOCAL_USER, Access
-from tests.workspace.helpers import open_home, wait_for
+from tests.workspace.helpers import PATIENCE, open_home, wait_for
 
 
 def program(*names, setting=None):
@@ -58,7 +58,7 @@ class Command:
 
     def stop(self):
         self.process.terminate()
-        self.process.wait(30)
+        self.process.wait(PATIENCE)
 
     def __enter__(self):
         return self.start()

@@ -1,20 +1,18 @@
 """Rivals, covariates and cut-offs in the dashboard."""
 
-import re
-
 from playwright.sync_api import expect
 
 from cpgdash import panels
 from tests.analysis.test_added_value import confounded
 from tests.studies import write_files
 from tests.web.browsing import assert_accessible, screenshots, visit
-from tests.workspace.helpers import finished_run, imported, settled
+from tests.web.forms import finished, run_shown
+from tests.workspace.helpers import finished_run, imported
 
 
 def relaunched(page, server, before, button):
     page.get_by_role("button", name=button).click()
-    page.wait_for_url(re.compile(rf"/runs/(?!{before.id})\w+"))
-    return settled(server.access().run(page.url.rpartition("/")[2]))
+    return finished(run_shown(page, server, after=before))
 
 
 def test_from_a_rival_to_a_cut_off_and_a_call_with_covariates(page, server, tmp_path):

@@ -6,7 +6,7 @@ from cpgdash.analysis.results.comparison import Difference, same_folds
 from cpgdash.figures.comparison import differences
 from cpgdash.outcomes import unnamed
 from tests.web.browsing import assert_accessible, screenshots, settle, visit
-from tests.web.forms import open_form
+from tests.web.forms import finished, open_form
 from tests.workspace.helpers import finished_run, imported
 
 SMALL = "?validation.repeats=1&validation.folds=3&study.batch=&models.compare="
@@ -20,10 +20,10 @@ def test_one_action_runs_every_method_and_leads_to_their_comparison(page, server
         page.wait_for_url(re.compile("/compare"))
         expect(page.locator("#compare-list").get_by_text("Waiting")).to_have_count(4)
         expect(page.get_by_text("Waiting for the runs")).to_be_visible()
+    results = [finished(run).result() for run in server.access().runs(dataset=dataset.id)]
     expect(page.locator("#compare-scores .bars .point")).to_have_count(4)
     expect(page.locator("#compare-paired .ytick")).to_have_count(6)
     expect(page.locator("#compare-settings tbody tr")).to_have_text([re.compile("Method.*Compact.*Genetic.*Forest")])
-    results = [run.result() for run in server.access().runs(dataset=dataset.id)]
     assert all(same_folds(results[0], other) for other in results)
     settle(page)
     screenshots(page, "compare")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from cpgdash.web.idempotency import OUTCOME_UNKNOWN, STILL_AT_WORK, Answer, Presses
 from tests.web.browsing import drop, tab, visit
-from tests.web.forms import enter, open_form
+from tests.web.forms import enter, launched, open_form
 from tests.web.servers import Server, free_port
 from tests.workspace.helpers import imported, queued_run
 
@@ -52,7 +52,7 @@ def test_the_main_job_is_done_once_though_every_request_fails_at_first(page, ser
     page.get_by_role("link", name="New run").first.click()
     enter(page, "validation.repeats", 1)
     page.wait_for_selector("#new-run-volcano canvas")
-    page.get_by_role("button", name="Launch run").click()
+    launched(page, server)
     expect(page.locator("#headline")).to_contain_text("balanced accuracy")
     [dataset] = [each for each in server.access().datasets() if each.name.startswith("Over a bad line")]
     assert len(dataset.run_ids()) == 1

@@ -5,6 +5,8 @@ from zipfile import ZipFile
 
 from cpgdash.web.pages.results import SECTIONS
 from tests.web.firefox import firefox
+from tests.web.forms import finished
+from tests.workspace.helpers import wait_for
 
 # What shows once a section has been drawn.
 DRAWN = {
@@ -30,14 +32,14 @@ def test_from_an_upload_through_every_tab_to_the_bundle(server, tmp_path):
         browser.find(".js-plotly-plot .scatterlayer")
         browser.click("a", "New run")
         browser.find(".class-bars li", "disease_a")
+        browser.find("#new-run-volcano-box .js-plotly-plot:not(:has(.no-webgl)) .scatterlayer .point")
         repeats = browser.find('[data-field="validation.repeats"] input')
         browser.run("arguments[0].select()", repeats)
         repeats.send_keys("1")
         browser.click("button", "Launch run")
 
-        headline = browser.find("#headline").text
-        run = server.access().run(browser.driver.get_url().rpartition("/")[2])
-        assert headline == run.result().headline and run.settings.validation.repeats == 1
+        run = finished(server.access().run(wait_for(lambda: browser.driver.get_url().partition("/runs/")[2])))
+        assert browser.find("#headline").text == run.result().headline and run.settings.validation.repeats == 1
         picture = browser.downloaded("At a glance.png", "#results-glance [data-save=png]")
         assert picture.startswith(b"\x89PNG")
         for name, drawn in DRAWN.items():

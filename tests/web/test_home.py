@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.web.browsing import assert_accessible, drop, screenshots, visit
 from tests.web.datasets import add, open_tab, pick, plotted_samples, small_matrix, traces
+from tests.web.forms import finished, run_shown
 
 
 def test_one_click_leads_from_the_first_screen_to_the_glioma_result(page, server):
@@ -17,7 +18,8 @@ def test_one_click_leads_from_the_first_screen_to_the_glioma_result(page, server
     assert_accessible(page)
     screenshots(page, "home")
     page.get_by_role("button", name="Run the glioma demo").click()
-    expect(page.locator("#headline")).to_contain_text(re.compile(r"expect 9\d% balanced accuracy"), timeout=240_000)
+    finished(run_shown(page, server))
+    expect(page.locator("#headline")).to_contain_text(re.compile(r"expect 9\d% balanced accuracy"))
     result = page.url
     visit(page, "/")
     page.get_by_role("button", name="Run the glioma demo").click()
@@ -69,9 +71,9 @@ def test_a_sheet_that_has_not_arrived_is_not_silently_left_out(page, tmp_path):
     (sheet := tmp_path / "slow.csv").write_text("id,group\nS1,a\n")
     with page.expect_request(re.compile("offset")):
         drop(page, "home-sheet", sheet, wait=False)
-    expect(button).to_be_disabled(timeout=5000)
+    expect(button).to_be_disabled()
     page.get_by_role("button", name="Remove slow.csv").click()
-    expect(button).to_be_enabled(timeout=5000)
+    expect(button).to_be_enabled()
 
 
 def test_a_wrong_file_is_refused_with_its_cause_and_nothing_of_it_is_imported(page, server, tmp_path):

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from dataclasses import asdict
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +12,7 @@ from cpgdash.jobs.job import Job
 from tests.jobs.kills import paused
 from tests.web.browsing import settle, visit
 from tests.web.datasets import add
-from tests.web.forms import enter, expect_classes, launch, open_form
+from tests.web.forms import enter, expect_classes, finished, launch, launched, open_form
 from tests.web.plots import column, open_tab, plot, traces
 from tests.workspace.helpers import settled
 
@@ -22,7 +23,6 @@ TUNED = {
     "neural_net.epochs": 30,
     "validation.repeats": 2,
 }
-ENDLESS = "?selection.method=genetic&genetic.generations=1000&validation.repeats=100"
 
 
 class Halted(BaseException):
@@ -73,9 +73,9 @@ def test_from_an_upload_through_a_genetic_run_to_every_plot(page, server):
             page.reload()
             assert live_fitness(page)
 
+    result = finished(run).result()
     expect(page.locator("#headline")).to_contain_text("balanced accuracy")
     settle(page)
-    result = settled(run).result()
     assert {name: result.settings.flat()[name] for name in TUNED} == TUNED
     models, kept = result.summary["models"], result.summary["training_diagnostics"]
     scores = [model["balanced_accuracy"]["estimate"] for model in models.values()]
@@ -97,13 +97,13 @@ def test_from_an_upload_through_a_genetic_run_to_every_plot(page, server):
     assert traces(page, "net_loss", "y") == [[kept["models"]["neural_net"]["loss"]]]
 
 
-def test_a_second_launch_leaves_the_first_running_until_another_tab_cancels_it(page, server):
-    open_form(page, server.dataset, ENDLESS)
+def test_a_second_launch_leaves_the_first_running_until_another_tab_cancels_it(page, server, endless):
+    open_form(page, server.dataset, f"?{urlencode(endless)}")
     first = launch(page, server)
     assert live_fitness(page)
     with paused(server):
         open_form(page, server.dataset, "?validation.repeats=1")
-    second = launch(page, server)
+    second = launched(page, server)
     expect(page.locator("#headline")).to_contain_text("balanced accuracy")
     assert [server.access().run(run.id).state for run in (first, second)] == ["running", "finished"]
 

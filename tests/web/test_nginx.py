@@ -52,7 +52,7 @@ def nginx(folder, upstream_port):
     (folder / "nginx.conf").write_text(settings)
     with subprocess.Popen([program("nginx"), "-e", folder / "nginx.log", "-c", folder / "nginx.conf"]) as process:
         try:
-            wait_for(lambda: listening(port), seconds=20)
+            wait_for(lambda: listening(port))
             yield f"https://127.0.0.1:{port}"
         finally:
             process.terminate()

@@ -6,7 +6,7 @@ from tests.jobs.kills import paused
 from tests.web.browsing import assert_accessible, screenshots, settle, tab, visit
 from tests.web.client import PASSWORD, Client
 from tests.web.servers import Server
-from tests.workspace.helpers import finished_run, imported, latest, queued_run, study_files, upload, wait_for
+from tests.workspace.helpers import ENDLESS, finished_run, imported, latest, queued_run, study_files, upload, wait_for
 
 OWNER, COLLEAGUE = User("owner"), User("colleague")
 CONTROLS = {"sheet": "Save the labels", "import": "Read again", "hold-out": "Seal these samples", "runs": "Rename"}
@@ -50,7 +50,7 @@ def sign_in(page, name):
 
 
 def test_withdrawing_a_dataset_warns_its_owner_and_leaves_the_colleague_their_runs(browser, lab):
-    endless = queued_run(lab.dataset, {"validation.permutations": 10_000}, user=COLLEAGUE, name="Long one")
+    endless = queued_run(lab.dataset, ENDLESS, user=COLLEAGUE, name="Long one")
     upload(lab.access(OWNER), lab.files[0])
     with tab(browser, lab) as page:
         wait_for(lambda: latest(endless).state == "running" and latest(endless).status.progress.total)

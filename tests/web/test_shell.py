@@ -9,15 +9,13 @@ from tests.jobs.kills import paused
 from tests.web.browsing import assert_accessible, downloaded, screenshots, visit
 from tests.workspace.helpers import finished_run, latest, queued_run, settled
 
-ENDLESS = {"selection.method": "genetic", "validation.repeats": 100, "genetic.generations": 1000}
-
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def test_a_run_is_followed_through_a_reload_cancelled_and_resumed(page, server):
-    run = queued_run(server.dataset, ENDLESS, name="Long search")
+def test_a_run_is_followed_through_a_reload_cancelled_and_resumed(page, server, endless):
+    run = queued_run(server.dataset, endless, name="Long search")
     visit(page, run.path)
     expect(page.get_by_text("Best panel")).to_be_visible()
     page.reload()
@@ -53,6 +51,7 @@ def test_a_waiting_run_shows_its_place_and_then_its_result(page, server):
         page.get_by_role("link", name=second.name).click()
         expect(page.get_by_role("heading", name=second.name)).to_be_visible()
         expect(page.get_by_text("Number 2 in the queue")).to_be_visible()
+    settled(second)
     expect(page.locator("#headline")).to_contain_text("balanced accuracy")
 
 

@@ -8,6 +8,7 @@ from cpgdash.workspace import User
 from tests.studies import made, write_files
 from tests.web.browsing import assert_accessible, screenshots, visit
 from tests.web.client import PASSWORD, Client
+from tests.web.forms import finished, run_shown
 from tests.web.plots import open_check, pick, plot, traces
 from tests.web.servers import Server
 from tests.workspace.helpers import finished_run, imported, latest
@@ -127,6 +128,7 @@ def test_a_click_adopts_a_size_and_a_second_opens_the_same_run(page, server, run
         plot(page, "size_curve").locator(".scatterlayer .point").nth(6).click(force=True, delay=100)
         expect(page.locator("#results-size")).to_have_value(re.compile("^7 CpGs"))
         page.get_by_role("button", name="Use this size").click()
+        finished(run_shown(page, server, after=run))
         expect(page.locator("h1")).to_have_text("label, up to 7 CpGs")
         expect(page.locator("#headline")).to_contain_text(re.compile("These [2-7] CpGs"))
     assert [other.settings.selection.max_cpgs for other in server.access().runs(dataset=run.dataset.id)].count(7) == 1

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
 from tests.web.browsing import assert_accessible, downloaded, visit
+from tests.web.forms import finished, run_shown
 from tests.web.plots import column, open_tab, pick, traces
 from tests.workspace.helpers import finished_run, imported
 
@@ -40,6 +41,6 @@ def test_from_the_order_sheet_to_a_panel_without_the_failed_assay(page, server):
         pick(page, field, cpg)
         page.keyboard.press("Escape")
     page.get_by_role("button", name="Run again", exact=True).click()
+    panel = finished(run_shown(page, server, after=run)).result().panel
     expect(page.locator("#headline")).to_contain_text("so expect worse on new ones")
-    panel = server.access().runs(dataset=run.dataset.id)[0].result().panel
     assert (substitute in panel, failed in panel) == (True, False)

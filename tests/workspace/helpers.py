@@ -8,6 +8,8 @@ from cpgdash.settings import resolve
 from cpgdash.simulation import Recipe, write_study
 from cpgdash.workspace import LOCAL_USER, Access, Config, Workspace
 
+PATIENCE = 180  # seconds. It only ends a test that hangs: no single step comes near it, even on a busy machine.
+ENDLESS = {"selection.method": "genetic", "validation.repeats": 100, "genetic.generations": 1000}
 QUICK = {"study.target": "group", "validation.repeats": 1, "validation.folds": 3, "selection.max_cpgs": 4}
 
 
@@ -57,15 +59,18 @@ def latest(item):
     return type(item)(item.workspace, item.id, editable=item.editable)
 
 
-def wait_for(condition, seconds=180):
-    deadline = time.monotonic() + seconds
+def wait_for(condition, *, progress=lambda: None):
+    """Its first true value. It gives up only after `PATIENCE` seconds in which `progress` has not changed."""
+    deadline, seen = time.monotonic() + PATIENCE, progress()
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
+        if time.monotonic() > deadline:
+            assert seen != (seen := progress()), "it did not happen, and nothing is getting on"
+            deadline = time.monotonic() + PATIENCE
         time.sleep(0.05)
     return outcome
 
 
 def settled(item):
-    """The item once no job is working on it or due to."""
-    wait_for(lambda: not latest(item).pending)
+    """The item once no job is working on it or due to, however long its work takes."""
+    wait_for(lambda: not latest(item).pending, progress=lambda: latest(item).status.progress)
     return latest(item)

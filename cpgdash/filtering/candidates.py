@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from math import ceil, sqrt
 
 import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
 from cpgdash.errors import InputError
+from cpgdash.filtering.contenders import Sieve, worth_a_pilot
 from cpgdash.filtering.design import Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
-from cpgdash.filtering.settings import FilterSettings
+from cpgdash.filtering.settings import BOOTSTRAP_TESTS, FilterSettings
 from cpgdash.filtering.statistics.block_statistics import Wanted
-from cpgdash.filtering.statistics.measure import measure
+from cpgdash.filtering.statistics.measure import Measurer
 from cpgdash.filtering.statistics.measured import Statistics
 from cpgdash.filtering.support import for_outcome
 from cpgdash.filtering.thresholds.choose import Candidates, Choice
@@ -21,6 +23,8 @@ from cpgdash.training import stretch, unwatched
 
 MEMORY = 1 << 30  # for the statistics of the sets that share a pass over the matrix
 MOST_SETS = 64  # in one pass; more would push a block's sums out of the processor's cache
+MOST_SIFTED = 256  # where only the contenders' statistics are kept
+PILOTED_PROBES, PILOT_EVERY = 100_000, 32  # for the cut of a bootstrap test
 THREADED_PROBES = 50_000  # with fewer, threads cost more than they save on the thresholds
 
 
@@ -47,29 +51,48 @@ def find_candidates(
         designs = [replace(each, covariates=terms) for each, terms in zip(designs, covariates, strict=True)]
     wanted = Wanted.by(settings, probes)
     seeds = seeds or [SeedSequence(0)] * len(trainings)
-    size = min(max(MEMORY // wanted.bytes_per_set(probes, design), 1), MOST_SETS)
+    masks, found = masks or {}, dict[int, Candidates]()
+
+    def measurer(batch: list[int]) -> Measurer:
+        own_designs, own_seeds = [designs[index] for index in batch], [seeds[index] for index in batch]
+        return Measurer(source, own_designs, [trainings[index] for index in batch], wanted, own_seeds)
+
+    def progress(batch: list[int]) -> Callable[[float], None]:
+        return stretch(report, len(found) / len(trainings), (len(found) + len(batch)) / len(trainings))
 
     def choose(statistics: Statistics) -> tuple[Candidates, float]:
-        choice = Choice(statistics, settings, masks or {})
+        choice = Choice(statistics, settings, masks)
         return choice.candidates, choice.bootstrap_cut
 
-    found: list[Candidates] = []
-    while (start := len(found)) < len(trainings):
-        batch = slice(start, start + size)
-        progress = stretch(report, start / len(trainings), min(1, batch.stop / len(trainings)))
-        chosen = thread_map(
-            choose,
-            measure(
-                source, designs[batch], trainings[batch], wanted, seeds=seeds[batch], threads=threads, report=progress
-            ),
-            threads if probes >= THREADED_PROBES else 1,
-        )
-        cut = max(cut for _, cut in chosen)
-        if np.float32(cut) > wanted.exact_up_to:  # the choice would rest on p-values that were cut short
-            wanted = replace(wanted, exact_up_to=1.5 * cut)
-        else:
-            found += [candidates for candidates, _ in chosen]
-    return found
+    for start in range(0, len(trainings) if worth_a_pilot(settings, probes) else 0, MOST_SIFTED):
+        batch = list(range(start, min(start + MOST_SIFTED, len(trainings))))
+        sifted = Sieve(measurer(batch), settings, masks).candidates(threads, progress(batch))
+        found |= {index: candidates for index, candidates in zip(batch, sifted, strict=True) if candidates}
+    if settings.test in BOOTSTRAP_TESTS and settings.keep != "p" and probes >= PILOTED_PROBES:
+        wanted = replace(wanted, exact_up_to=4 * wanted.exact_up_to)
+        wanted = replace(wanted, exact_up_to=_likely_cut(measurer([0]), settings, masks, threads))
+    size = min(max(MEMORY // wanted.bytes_per_set(probes, design), 1), MOST_SETS)
+    while batch := [index for index in range(len(trainings)) if index not in found][:size]:
+        choosing = threads if probes >= THREADED_PROBES else 1
+        chosen = thread_map(choose, measurer(batch).whole(threads, progress(batch)), choosing)
+        exact_up_to = wanted.exact_up_to
+        for index, (candidates, cut) in zip(batch, chosen, strict=True):
+            if np.float32(cut) > exact_up_to:  # the choice would rest on p-values that were cut short
+                wanted = replace(wanted, exact_up_to=max(wanted.exact_up_to, 1.5 * cut))
+            else:
+                found[index] = candidates
+    return [found[index] for index in range(len(trainings))]
+
+
+def _likely_cut(measurer: Measurer, settings: FilterSettings, masks: Mapping[str, NDArray], threads: int) -> float:
+    """A bootstrap-corrected p a little above the cut, from a pilot on some CpGs that keeps more than its share."""
+    [pilot] = measurer.whole(threads, unwatched, every=PILOT_EVERY)
+    expected = settings.top / PILOT_EVERY
+    deeper = settings.model_copy(
+        update={"top": ceil(expected + 3 * sqrt(expected)), "percent": 1.25 * settings.percent}
+    )
+    choice = Choice(pilot, deeper, {label: mask[::PILOT_EVERY] for label, mask in masks.items()})
+    return choice.bootstrap_cut + 0.5 / settings.resamples
 
 
 def refuse_empty(found: list[Candidates]) -> None:

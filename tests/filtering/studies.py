@@ -4,8 +4,8 @@ import numpy as np
 
 from cpgdash.filtering import Design, FilterSettings, ScaledMatrix, find_candidates, refuse_empty
 from cpgdash.filtering.statistics.block_statistics import Wanted
-from cpgdash.filtering.statistics.measure import measure
-from cpgdash.filtering.thresholds.evidence import weigh
+from cpgdash.filtering.statistics.measure import Measurer
+from cpgdash.filtering.thresholds.evidence import moderation, weigh
 from cpgdash.filtering.thresholds.funnel import Emptied
 from cpgdash.outcomes.classes import Classes
 from cpgdash.training import unwatched
@@ -47,12 +47,17 @@ def filled(source, design, training):
 def measured(source, design, trainings, test, *, resamples=200):
     wanted = Wanted(test, resamples, spread=True, difference=True, scaled_cv=True)
     seeds = [np.random.SeedSequence(5)] * len(trainings)
-    return measure(source, [design] * len(trainings), trainings, wanted, seeds=seeds, threads=1, report=unwatched)
+    return Measurer(source, [design] * len(trainings), trainings, wanted, seeds).whole(1, unwatched)
 
 
 def p_values(statistics):
     """As (comparisons, CpGs that vary)."""
-    return np.array([each.p(np.arange(len(each.strength))) for each in weigh(statistics, statistics.varies)])
+    return np.array(
+        [
+            each.p(np.arange(len(each.strength)))
+            for each in weigh(statistics, statistics.varies, moderation(statistics, statistics.varies))
+        ]
+    )
 
 
 def candidates(betas, design, *, masks=None, **settings):

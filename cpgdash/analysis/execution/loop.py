@@ -9,16 +9,19 @@ from cpgdash.analysis.execution.unit_results import FoldResult, PermutationResul
 from cpgdash.analysis.planning.plan import Plan
 from cpgdash.analysis.planning.units import Unit
 from cpgdash.errors import Cancelled
-from cpgdash.filtering import refuse_empty
+from cpgdash.filtering import refuse_empty, worth_a_pilot
 from cpgdash.parallel import thread_count, thread_map
 
 # So many training sets share one pass over the matrix.
 FILTERED_TOGETHER = 40
+SIFTED_TOGETHER = 130  # if the filter keeps little of each, and no other worker waits for units
 
 
 class _Executor:
     def __init__(self, plan: Plan, threads: int, tracker: Tracker, claim: Callable[[str], bool] | None) -> None:
         self.plan, self.threads, self.tracker, self.claim = plan, threads, tracker, claim
+        sifts = not claim and worth_a_pilot(plan.settings.filter, len(plan.dataset.probes))
+        self.together = SIFTED_TOGETHER if sifts else FILTERED_TOGETHER
 
     def _is_mine(self, unit: Unit) -> bool:
         return not self.plan.is_done(unit) and (self.claim is None or self.claim(unit.id))
@@ -66,7 +69,7 @@ class _Executor:
             else:
                 self.tracker.finish(unit)
             sets = sum(len(each.folds) for each in dealt.values())
-            if dealt and (unit is units[-1] or (sets >= FILTERED_TOGETHER and len(dealt) % self.threads == 0)):
+            if dealt and (unit is units[-1] or (sets >= self.together and len(dealt) % self.threads == 0)):
                 self._rounds(dealt)
                 dealt = {}
 
@@ -95,7 +98,7 @@ def execute(
     tracker = Tracker(plan, missing, watch)
     executor = _Executor(plan, thread_count(threads), tracker, claim)
     folds = [unit for unit in missing if unit.kind != "permutation"]
-    for start in range(0, len(folds), FILTERED_TOGETHER):
-        executor.folds(folds[start : start + FILTERED_TOGETHER])
+    for start in range(0, len(folds), executor.together):
+        executor.folds(folds[start : start + executor.together])
     executor.permutations([unit for unit in missing if unit.kind == "permutation"])
     tracker.begin("Gathering the result")

@@ -118,7 +118,7 @@ def hand_on(runs, folder):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        home = open_home(folder / "home")
+        home = open_home(folder / "home", permutation_seconds=0)
         for user in (OWNER, CLINICIAN):  # the first account is the administrator
             home.accounts.add(user.name, PASSWORD)
         runs = fill_clinic(home, folder)

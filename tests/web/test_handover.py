@@ -139,6 +139,8 @@ def walk_through_the_slides(page, run):
     expect(page.locator("h1")).to_have_text(NAME)
     expect(page.locator("#notes")).to_have_text(NOTES)
     assert_accessible(page)
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("heading", name="In short")).to_be_visible()
     for title in ("Accuracy by classifier", "Sensitivity by class", "Dendrogram and heatmap", "Principal components"):
         page.keyboard.press("ArrowRight")
         expect(page.get_by_role("img", name=title)).to_have_attribute("data-drawn", "")

@@ -56,7 +56,7 @@ def _in_the_browser(page: Page, run: StoredRun) -> Times:
         page.wait_for_selector(drawn)
 
     yield "Report, until every figure is drawn", seconds(lambda: shown("report", "body[data-drawn]"))
-    yield "Presentation, until its heatmap is drawn", seconds(lambda: shown("presentation#4", ".plot[data-drawn]"))
+    yield "Presentation, until its heatmap is drawn", seconds(lambda: shown("presentation#5", ".plot[data-drawn]"))
     buttons = {
         "share": {
             "Report as a file": "Download it",

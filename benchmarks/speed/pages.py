@@ -7,7 +7,7 @@ from playwright.sync_api import Locator, Page
 
 from benchmarks.speed.finished import SMALL, Shape, large, serving
 from benchmarks.speed.rows import Row
-from cpgdash.web.pages.results import TABS
+from cpgdash.web.pages.results import SECTIONS
 
 ROUNDS = 3
 # Seconds from a click until `wanted` is on the page, no callback is under way and everything is painted.
@@ -35,11 +35,14 @@ def _click(page: Page, target: Locator, wanted: str) -> float:
 
 
 def _tabs(page: Page, shape: Shape, rounds: int) -> Iterator[Row]:
-    """The page was loaded at its first tab, so that one comes last."""
-    names = [*list(TABS)[1:], next(iter(TABS))]
+    """The page was loaded at its first tab, so that one comes last, with its folds. A fold is opened from its tab."""
+    names = [name for name in SECTIONS if name != "cut-off"]  # which only two classes have
+    start = names.index("panel")
+    names = [*names[start:], *names[:start]]
     times: dict[str, list[float]] = {name: [] for name in names}
     for name in names * rounds:
-        times[name].append(_click(page, page.locator(f'.link-tabs a[href$="={name}"]'), f"#results-tab-{name}"))
+        link = page.locator(f'.results-tabs a[href$="={name}"]')
+        times[name].append(_click(page, link, f"#results-tab-{name}"))
     slowest, first = max(names, key=lambda name: median(times[name])), max(names, key=lambda name: times[name][0])
     yield Row(f"The slowest results tab ({slowest}; median of {rounds}), {shape}, browser", median(times[slowest]), 1)
     yield Row(f"The slowest first opening ({first}), {shape}, browser", times[first][0], 1)
@@ -48,14 +51,16 @@ def _tabs(page: Page, shape: Shape, rounds: int) -> Iterator[Row]:
 
 def _checks(page: Page, shape: Shape) -> Iterator[Row]:
     _click(page, page.get_by_role("link", name="Can I trust it?"), "#results-tab-trust")
-    checks = page.locator("[data-check]").all()[1:]
-    evidence = [f"[id*='\"{check.get_attribute('data-check')}\"'] .card" for check in checks]
-    times = [_click(page, check, wanted) for check, wanted in zip(checks, evidence, strict=True)]
+    checks = page.locator("[role=tab][aria-selected=false] [data-check]").evaluate_all(
+        "checks => checks.map((check) => check.dataset.check)"
+    )
+    times = [_click(page, page.locator(f"[data-check={name}]"), f"[id*='\"{name}\"'] .card") for name in checks]
     yield Row(f"The slowest check's evidence, {shape}, browser", max(times), 1)
 
 
 def _other_cpgs(page: Page, shape: Shape) -> Iterator[Row]:
-    _click(page, page.get_by_role("link", name="Heatmap and PCA"), "#results-tab-clusters")
+    for name in ("panel", "clusters"):
+        _click(page, page.locator(f'.results-tabs a[href$="={name}"]'), f"#results-tab-{name}")
     for basis in ("The candidates", "The most variable"):
         page.locator(".js-plotly-plot").evaluate_all(MARK_STALE)
         taken = _click(page, page.get_by_text(basis, exact=True), "body:not(:has([data-stale]))")
@@ -68,7 +73,7 @@ def measure(quick: bool) -> Iterator[Row]:
     with serving() as (server, page):
         for shape in shapes:
             page.goto(shape.run(server).path)
-            page.wait_for_selector("#results-figure-roc .scatterlayer .trace")
+            page.wait_for_selector("#results-figure-glance .barlayer .point")
             yield from _tabs(page, shape, 1 if quick else ROUNDS)
             yield from _checks(page, shape)
             yield from _other_cpgs(page, shape)

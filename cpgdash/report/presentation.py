@@ -146,4 +146,7 @@ def deck(contents: ReportContents) -> Deck:
 def presentation_page(shown: Deck, *, name: str, notes: str = "") -> str:
     many = len(shown["groups"]) > MANY_CLASSES
     outcome = restored(shown["panel"])
-    return render("presentation.html", title=name, notes=notes, deck=shown, many=many, outcome=outcome, **shown)
+    said = PanelCard.model_validate(shown["overview"]).answer
+    return render(
+        "presentation.html", title=name, notes=notes, deck=shown, many=many, outcome=outcome, answer=said, **shown
+    )

@@ -8,8 +8,11 @@ import pytest
 from cpgdash.analysis.external.checks import holds_elsewhere, not_tuned
 from cpgdash.analysis.external.records import StoredValidation
 from cpgdash.analysis.external.validation import validate_on
+from cpgdash.derived.tables import shipped
+from cpgdash.evaluation.intervals import Interval
 from cpgdash.figures.glance import at_a_glance
 from cpgdash.figures.view import ResultView
+from cpgdash.intake import from_arrays
 from cpgdash.report import presentation
 from cpgdash.report.answer import answer
 from cpgdash.report.document import report_page
@@ -96,7 +99,25 @@ def test_a_rival_is_named_and_once_adjusted_for_leaves_nothing_to_assay():
         and "What is already known (the covariates) gives" in text
         and "from the covariates alone" in text
     )
-    assert "with the covariates" in presentation.overview(adjusted).measure
+    assert "have not earned an assay" in text and "with the covariates" in presentation.overview(adjusted).measure
+    assert all("with the covariates" in each.caption for each in adjusted.exhibits if each.topic == "accuracy")
+
+    findings = adjusted.result.findings
+    lead = {"combined": Interval(estimate=0.95, low=0.8, high=1), "gain": Interval(estimate=0.2, low=-0.01, high=0.4)}
+    adjusted.result.findings = findings.model_copy(update={"added_value": findings.added_value.model_copy(update=lead)})
+    assert "it takes more samples to show that" in said(adjusted.evidence)[0]
+
+
+def test_cell_shares_are_called_estimates_and_named_as_one():
+    reference, rng, ill = shipped("blood_450k"), np.random.default_rng(0), np.arange(60) % 2
+    shares = np.array([rng.dirichlet([40 + 60 * each, 5, 5, 12, 8, 6]) for each in ill])
+    betas = (reference.to_numpy() @ shares.T + rng.normal(0, 0.02, (len(reference), 60))).clip(0, 1)
+    blood = from_arrays(betas.astype(np.float32), reference.index, made(["healthy", "sepsis"] * 30).samples)
+    plain = contents_for(blood, UNTESTED)
+    text, action = said(replace(plain.evidence, named=False))
+    assert action == "adjust" and "'blood cell shares', as estimated from the methylation, alone reaches" in text
+    adjusted = contents_for(blood, {"study.covariates": plain.result.findings.rivals[0].columns} | UNTESTED)
+    assert "nothing clear to blood cell shares" in adjusted.result.headline
 
 
 @pytest.mark.parametrize(
@@ -117,7 +138,8 @@ def test_figures_that_ignore_a_cut_off_say_so_and_stay_out_of_the_glance():
     )
     text, action = said(contents.evidence)
     assert "At the cut-off set for 90% specificity, it finds" in text and "Where 2% of people are 'b'" in text
-    assert "that is without the cut-off, where the panel reaches" in text and action != "see_sizes"
+    assert "Without the cut-off, the balanced accuracy is" in text and ") without the cut-off." in text
+    assert action != "see_sizes"
     shown = {exhibit.name: exhibit for exhibit in contents.exhibits}
     for name in ("size_curve", "noise", "lost"):
         assert "cut-off is not used" in shown[name].caption and "without the cut-off" in shown[name].figure.to_json()

@@ -4,29 +4,29 @@ import io
 from zipfile import ZipFile
 
 from cpgdash.web.pages.results import SECTIONS
+from cpgdash.workspace import Config
 from tests.web.firefox import firefox
 from tests.web.forms import finished
-from tests.workspace.helpers import wait_for
+from tests.web.servers import Server
+from tests.workspace.helpers import study_files, wait_for
 
-# What shows once a section has been drawn.
+# What shows once a tab, or the fold with the most to draw, is ready.
 DRAWN = {
     "accuracy": "#results-figure-sensitivity .barlayer .point",
-    "scores": "#results-figure-roc .scatterlayer path",
     "panel": "#results-table-panel .ag-row",
     "clusters": "#results-figure-heatmap .hm image",
-    "size": "#results-figure-size_curve .point",
     "trust": "[data-check=chance]",
-    "training": "#results-figure-forest_trees .scatterlayer path",
-    "details": "#results-table-settings .ag-row",
     "wet-lab": "#results-figure-lost .barlayer .point",
     "share": "#handover-bundle",
 }
 
 
-def test_from_an_upload_through_every_tab_to_the_bundle(server, tmp_path):
-    with firefox(tmp_path) as browser:
+def test_from_an_upload_through_every_tab_to_the_bundle(tmp_path):
+    """On a server of its own, which tests against chance unasked, as users' servers do."""
+    files, seconds = study_files(tmp_path / "files"), Config.model_fields["permutation_seconds"].default
+    with firefox(tmp_path) as browser, Server(tmp_path / "home", permutation_seconds=seconds) as server:
         browser.visit(server.url)
-        for box, file in zip(("home-matrix", "home-sheet"), server.files, strict=True):
+        for box, file in zip(("home-matrix", "home-sheet"), files, strict=True):
             browser.upload(box, file)
         browser.click("button", "Add dataset")
         browser.find(".js-plotly-plot .scatterlayer")
@@ -40,6 +40,7 @@ def test_from_an_upload_through_every_tab_to_the_bundle(server, tmp_path):
 
         run = finished(server.access().run(wait_for(lambda: browser.driver.get_url().partition("/runs/")[2])))
         assert browser.find("#headline").text == run.result().headline and run.settings.validation.repeats == 1
+        browser.find("#results-answer", "on shuffled labels show that the result is unlikely to be luck")
         picture = browser.downloaded("At a glance.png", "#results-glance [data-save=png]")
         assert picture.startswith(b"\x89PNG")
         for name, drawn in DRAWN.items():

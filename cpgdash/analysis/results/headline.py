@@ -79,10 +79,13 @@ def phrases(summary: Summary) -> list[Phrase]:
 
 def _without_cut_off(summary: Summary, sentence: str) -> str:
     """For a figure that cannot be set beside a headline that uses a cut-off."""
-    if not summary.has_cut_off:
-        return f"{sentence}."
+    return f"{sentence}{' without the cut-off' * summary.has_cut_off}."
+
+
+def uncut_sentence(summary: Summary) -> str | None:
+    """The figure that those without the cut-off are to be compared with."""
     plain = summary.metric.format.figure(summary.robustness.undisturbed["estimate"])
-    return f"{sentence}; that is without the cut-off, where the panel reaches {plain}."
+    return f"Without the cut-off, the {summary.metric.name} is {plain}." if summary.has_cut_off else None
 
 
 def rivals_sentence(summary: Summary, *, name_columns: bool = True) -> str | None:
@@ -104,7 +107,7 @@ def batches_sentence(summary: Summary) -> str | None:
         return None
     return _without_cut_off(
         summary,
-        f"On a batch left out of training, which is the better guide to another lab, the {summary.metric.name} is "
+        f"On a batch left out of training, the better guide to another lab, it reaches "
         f"{summary.metric.format.text(score)}",
     )
 
@@ -129,7 +132,7 @@ def assay_sentence(summary: Summary) -> str | None:
 def beside_headline(summary: Summary) -> list[str]:
     """What the command line prints under the headline: a rival, other batches, the assay, a cut-off, a prevalence."""
     decision = summary.decision
-    sentences = [rivals_sentence(summary), batches_sentence(summary), assay_sentence(summary)]
+    sentences = [uncut_sentence(summary), rivals_sentence(summary), batches_sentence(summary), assay_sentence(summary)]
     if decision and decision.has_threshold:
         sentences.append(decision.at_cut_off)
     if decision and decision.prevalence_given:

@@ -9,6 +9,7 @@ from cpgdash.report.answer.next_step import NextStep, next_step
 
 __all__ = ["NO_DOUBT", "Answer", "Doubt", "Evidence", "NextStep", "answer"]
 
+_LINE, _LINES = 70, 12  # letters, and lines
 NO_DOUBT = "No check raised a doubt."
 
 
@@ -17,6 +18,12 @@ class Answer(BaseModel, frozen=True):
     doubts: list[Doubt]
     otherwise: str  # under the doubts: that there are none, and what has not been tested
     next_step: NextStep
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it needs smaller type to fit on one screen. A doubt takes at least a line."""
+        lines = (max(_LINE, len(doubt.text)) for doubt in self.doubts)
+        return sum(map(len, self.statements.values())) + sum(lines) > _LINES * _LINE
 
 
 def answer(evidence: Evidence) -> Answer:

@@ -40,7 +40,7 @@ def _luck(evidence: Evidence) -> Iterator[Doubt]:
         yield Doubt(text=f"Luck is not ruled out: {shuffles} on shuffled labels were too few to tell.", check="chance")
     elif not summary.metric.is_clearly_better(summary.score, summary.chance):
         yield Doubt(text="The interval does not rule out that the panel is no better than guessing.", check="chance")
-    elif summary.added_value and not summary.added_value.clear:
+    if summary.added_value and not summary.added_value.clear:
         yield Doubt(text="The figure may come from the covariates alone: the CpGs' gain could be nil.")
 
 

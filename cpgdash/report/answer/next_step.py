@@ -45,6 +45,9 @@ def _reasons_to_stop(evidence: Evidence) -> Iterator[NextStep]:
         )
         yield NextStep(action="ask_again", text=text)
     if added and (not added.clear or evidence.status("chance") == "fail"):
+        if summary.metric.is_clear_drop(added.combined["estimate"], added.covariates["estimate"]):
+            text = "The gain would matter if it is real, but it takes more samples to show that. Report it as a lead."
+            yield NextStep(action="report", text=text)
         text = f"Beside {covariates_in_words(added)}, these CpGs have not earned an assay. That is a finding to report."
         yield NextStep(action="report", text=text)
     if evidence.status("batch") == "fail":

@@ -2,7 +2,7 @@
 
 from cpgdash.analysis.checks import PermutationCheck
 from cpgdash.analysis.results.decision import Decision
-from cpgdash.analysis.results.headline import assay_sentence, batches_sentence, rivals_sentence
+from cpgdash.analysis.results.headline import assay_sentence, batches_sentence, rivals_sentence, uncut_sentence
 from cpgdash.analysis.results.summary import Summary
 from cpgdash.errors import counted, joined, listed
 from cpgdash.evaluation.decisions import PerThousand
@@ -58,13 +58,15 @@ def how_good(evidence: Evidence) -> list[str]:
     summary = evidence.summary
     first, *more = _in_practice(summary)
     if first and summary.added_value:
-        first = f"{first.removesuffix('.')}, when the covariates are given too."
+        first = f"{first.removesuffix('.')}, given the covariates too."
     passed = [
         f"In {test.place}, it reaches {summary.metric.format.text(score)} on {test.validation.scored:,} samples."
         for test in evidence.outside_tests
         if test.validation.status == "pass" and (score := test.validation.score)
     ]
-    return list(filter(None, [first, _tested(evidence), *more, batches_sentence(summary), *passed]))
+    return list(
+        filter(None, [first, _tested(evidence), *more, *passed, uncut_sentence(summary), batches_sentence(summary)])
+    )
 
 
 def _against_chance(summary: Summary) -> str:

@@ -78,7 +78,10 @@ def layout(run: StoredRun, result: Result) -> list[Any]:
     evidence = evidence_of(run, result)
     given = answer(evidence)
     first_screen = [_sentences(run, given), _next_step(run, given.next_step), _glance(run, evidence)]
-    return [html.Div(first_screen, className="results-summary"), accuracy.overall(run, result)]
+    return [
+        html.Div(first_screen, className="results-summary" + " long" * given.is_long),
+        accuracy.overall(run, result),
+    ]
 
 
 def register(app: Dash) -> None:

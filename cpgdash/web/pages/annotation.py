@@ -12,6 +12,7 @@ from cpgdash.annotation.manifests import BUILDS
 from cpgdash.errors import InputError
 from cpgdash.web.components import (
     Files,
+    Topic,
     action_button,
     alert,
     card,
@@ -23,7 +24,8 @@ from cpgdash.web.components import (
     tokens,
     upload_box,
 )
-from cpgdash.web.context import access, launch, reload_page
+from cpgdash.web.context import access, go_to, launch, reload_page
+from cpgdash.web.pages.dataset.import_options import lacks_manifest
 from cpgdash.workspace import AnnotationUpload
 
 _BUILT_IN = (
@@ -70,6 +72,7 @@ def _added() -> Component:
         if admin
         else alert("The whole lab shares it, so only an administrator can add or remove files.", tone="info"),
         title="Added by this lab",
+        manual=Topic.MANIFEST,
         description=in_use if rows else "Nothing yet, so runs use what is built in.",
         id="annotation-added",
     )
@@ -98,6 +101,7 @@ def _adding() -> Component:
         upload_box("annotation-manifest", "Manifest", "Illumina's CSV or the Zhou lab's TSV, zipped or not"),
         button("manifest"),
         title="Add a manifest",
+        manual=Topic.MANIFEST,
         description="An array's list of probes: for IDAT files, EPIC v2, hg38 or flanking sequences.",
     )
     boxes = [
@@ -108,6 +112,7 @@ def _adding() -> Component:
         html.Div(boxes, className="dataset-pair"),
         button("ontology"),
         title="Add a newer Gene Ontology",
+        manual=Topic.MANIFEST,
         description="It takes the place of the built-in one in ontology selection. Both files are needed.",
     )
     return html.Div([manifest, ontology], className="dataset-pair")
@@ -121,7 +126,11 @@ def _adding_dataset() -> Component | None:
         dmc.Button("Add its CpGs", id="annotation-add-dataset"),
     ]
     description = "Runs can then keep to CpGs that it also has. The whole lab sees its name, and none of its values."
-    return card(dmc.Group(fields), title="Add a dataset's CpGs", description=description) if datasets else None
+    return (
+        card(dmc.Group(fields), title="Add a dataset's CpGs", manual=Topic.ADDED_CPGS, description=description)
+        if datasets
+        else None
+    )
 
 
 def _addresses() -> Component:
@@ -132,9 +141,21 @@ def _addresses() -> Component:
     return card(
         listing(["File", "Address"], rows),
         title="Where to get the files",
+        manual=Topic.MANIFEST,
         description="cpgdash fetches nothing itself. These addresses have not been verified; if one is out of date, "
         "search its site for the file's name.",
     )
+
+
+def _waiting() -> Component | None:
+    """The way on for IDAT files that came before their manifest."""
+    if not (waiting := [found for found in access().datasets() if found.editable and lacks_manifest(found)]):
+        return None
+    buttons = [
+        dmc.Button(f"Import {found.name}", id={"annotation": "import", "dataset": found.id}) for found in waiting
+    ]
+    words = html.Div("Once their array's manifest is listed under “Added by this lab”, they can be imported.")
+    return alert([words, dmc.Group(buttons, mt="sm")], title="Your IDAT files are waiting", tone="info")
 
 
 def layout() -> Component:
@@ -146,10 +167,11 @@ def layout() -> Component:
     return page(
         "Annotation",
         *map(_under_way, additions),
+        None if busy else _waiting(),
         _adding() if access().user.admin and not busy else None,
         _adding_dataset() if access().user.admin and not busy else None,
         _added(),
-        card(built_in, title="Built in", id="annotation-built-in"),
+        card(built_in, title="Built in", manual=Topic.BUILT_IN, id="annotation-built-in"),
         _addresses(),
         subtitle="Where each CpG lies and which gene it belongs to. A CpG without annotation is used all the same.",
     )
@@ -192,6 +214,15 @@ def register(app: Dash) -> None:
         dataset = access().dataset(dataset_id)
         annotation.add_cpg_list(access().annotation_folder(), dataset.name, dataset.open().probes)
         reload_page()
+
+    @app.callback(Input({"annotation": "import", "dataset": ALL}, "n_clicks"), prevent_initial_call=True)
+    def import_waiting(clicks: list[int | None]) -> None:
+        if any(clicks) and isinstance(pressed := ctx.triggered_id, dict):
+            dataset = access().dataset(pressed["dataset"])
+            if lacks_manifest(dataset):  # unless another tab was quicker
+                dataset.enqueue()
+                launch()
+            go_to(dataset.path)
 
     @app.callback(Input({"addition": ALL, "build": ALL}, "n_clicks"), prevent_initial_call=True)
     def name_build(clicks: list[int | None]) -> None:

@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from cpgdash.errors import InputError, counted, listed
 from cpgdash.panels import Panel
 from cpgdash.panels.by_position import passes_over
-from cpgdash.web.components import alert, card, job_panel, note, upload_box
+from cpgdash.web.components import Topic, alert, card, job_panel, note, upload_box
 from cpgdash.web.context import access
 from cpgdash.workspace import StoredDataset
 
@@ -89,11 +89,11 @@ def _existing(dataset_id: str | None) -> list[Any]:
 
 
 def _uploading() -> list[Any]:
-    hint = "A matrix, IDAT pairs, or sequencing files such as Bismark's. No sample sheet is needed."
+    hint = "A matrix, IDAT pairs, or sequencing files such as Bismark's; a whole folder too. No sample sheet is needed."
     kept = note("It is kept among your datasets, where you can delete it.")
     return [
         upload_box("score-matrix", "The new samples' files", hint, multiple=True),
-        dmc.Group([kept, dmc.Button("Import and score", id="score-import")], justify="space-between"),
+        dmc.Group([kept, dmc.Button("Import and score", id="score-import", disabled=True)], justify="space-between"),
     ]
 
 
@@ -120,4 +120,8 @@ def samples_card(panel: Panel, dataset_id: str | None) -> Component:
         dmc.TabsList([dmc.TabsTab(label, value=way) for way, (label, _) in ways.items()]),
         *(dmc.TabsPanel(dmc.Stack(parts, gap="sm", pt="sm"), value=way) for way, (_, parts) in ways.items()),
     ]
-    return card(dmc.Tabs(tabs, id="score-way", value="dataset" if dataset_id else "typed"), title="2. The samples")
+    return card(
+        dmc.Tabs(tabs, id="score-way", value="dataset" if dataset_id else "typed"),
+        title="2. The samples",
+        manual=Topic.SCORE_SAMPLES,
+    )

@@ -1,4 +1,4 @@
-"""Do the gain's interval and a threshold keep their promises? `python -m benchmarks.clinical`
+"""Do the gain's interval, its test and a threshold keep their promises? `python -m benchmarks.clinical`
 
 Each study is simulated afresh, and the truth is the frozen panel's score on 4,000 more samples.
 """
@@ -68,17 +68,26 @@ def threshold_study(seed: int, samples: int, effect: float) -> dict[str, float]:
     }
 
 
+def permutation_study(seed: int, samples: int, effect: float) -> dict[str, float]:
+    dataset = cohort(samples, effect, np.random.default_rng(seed))
+    options = {"covariates": ["age", "sex"], "repeats": 1, "permutations": 19, "settings": SETTINGS}
+    p = cpgdash.run(dataset, target="group", seed=seed, threads=1, **options).summary["permutation_p"]
+    return {"p at most 0.05": p <= 0.05, "p at most 0.1": p <= 0.1, "p at most 0.5": p <= 0.5}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=200, help="for each question, and again without a true gain")
     parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--only", default="", help="a word from the questions to ask")
     options = parser.parse_args()
     questions = {
         "A true gain": (gain_study, (0.6, 1.2)),
         "No true gain": (gain_study, (0.0,)),
         "A threshold for 95% specificity": (threshold_study, (0.0, 0.6, 1.2)),
+        "The permutation test, without a true gain": (permutation_study, (0.0,)),
     }
-    for title, (study, effects) in questions.items():
+    for title, (study, effects) in ((title, asked) for title, asked in questions.items() if options.only in title):
         kinds = list(product((70, 120, 240), effects))
         cases = [(options.seed + number, *kinds[number % len(kinds)]) for number in range(options.studies)]
         table = pd.DataFrame(thread_map(lambda case, study=study: study(*case), cases, 1)).astype(float)

@@ -1,6 +1,7 @@
 """Turn a plan's stored units into its result files."""
 
 import platform
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 
 import numpy as np
@@ -66,6 +67,12 @@ def _robustness(plan: Plan, out_of_fold: OutOfFold, panel: NDArray) -> Robustnes
     return robustness(out_of_fold, plan.settings.models.compare[0], named, values)
 
 
+def _held_out(plan: Plan, excluded: list[str]) -> bool:
+    """CpGs that were pinned or listed after a look at these samples have seen the held-out ones."""
+    choice = plan.settings.selection
+    return not excluded and (choice.chosen_elsewhere or not (choice.pinned or choice.panel))
+
+
 def _summary(plan: Plan, out_of_fold: OutOfFold, final: FoldResult, betas: NDArray, excluded: list[str]) -> Summary:
     study, probes, choice, details = plan.study, plan.dataset.probes, plan.settings.selection, final.final
     assert details is not None
@@ -81,14 +88,12 @@ def _summary(plan: Plan, out_of_fold: OutOfFold, final: FoldResult, betas: NDArr
         enough_samples(out_of_fold, primary, models[primary].headline),
         gaps.after_run(plan, out_of_fold),
     ]
-    # CpGs that were pinned or listed after a look at these samples have seen the held-out ones.
-    unseen = choice.chosen_elsewhere or not (choice.pinned or choice.panel)
     versions = {"cpgdash": __version__, "python": platform.python_version()}
     return Summary(
         target=study.target,
         panel=panel,
         chance=study.target.metric.chance(out_of_fold.held),
-        held_out=unseen and not excluded,
+        held_out=_held_out(plan, excluded),
         excluded_miscalls=excluded,
         no_call=study.ids[out_of_fold.no_call].tolist(),
         added_value=added_value(out_of_fold, primary),
@@ -136,6 +141,15 @@ def _source(plan: Plan) -> RunSource:
     )
 
 
+def _save_panel(plan: Plan, out_of_fold: OutOfFold, probes: NDArray, betas: NDArray, held_out: bool) -> None:
+    """An existing panel file stays as it is, since it may have been handed out."""
+    try:
+        panels.load_panel(plan.folder / PANEL)
+    except InputError:
+        with one_blas_thread():
+            final_panel(plan, out_of_fold, probes, betas, held_out=held_out).save(plan.folder / PANEL)
+
+
 def gather(plan: Plan) -> Result:
     """Write the result files; `result.json` comes last, so a folder that has one has them all."""
     study, folder, final = plan.study, plan.folder, FoldResult.from_json(plan.load(plan.units[0]), plan.units[0])
@@ -152,11 +166,10 @@ def gather(plan: Plan) -> Result:
         excluded = plan.excluded_miscalls
         if excluded is None:
             excluded = miscalled_by(plan, out_of_fold, probes, betas)
-        summary = _summary(plan, out_of_fold, final, betas, excluded)
-        try:  # an existing panel file stays as it is, since it may have been handed out
-            panels.load_panel(folder / PANEL)
-        except InputError:
-            final_panel(plan, out_of_fold, probes, betas, held_out=summary.held_out).save(folder / PANEL)
+        with ThreadPoolExecutor(1) as beside:  # both spend half their time looking up CpGs, without the GIL
+            saved = beside.submit(_save_panel, plan, out_of_fold, probes, betas, _held_out(plan, excluded))
+            summary = _summary(plan, out_of_fold, final, betas, excluded)
+            saved.result()
     with storage.atomic_file(folder / BETAS) as scratch, scratch.open("wb") as handle:
         np.save(handle, betas)
     storage.write_text(folder / "predictions.csv", to_csv(out_of_fold.table(summary.primary)))

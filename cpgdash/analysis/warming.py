@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cpgdash.analysis.running import run
+from cpgdash.filtering.warming import try_filter
 from cpgdash.intake import from_arrays, read_text
 from cpgdash.models.warming import try_out
 
@@ -11,6 +12,7 @@ from cpgdash.models.warming import try_out
 def warm_up() -> None:
     """Run a tiny made-up study through the compiled code. numba caches it on disk for every later process."""
     read_text("probe,one,other\ncg00000001,0.1,0.9\ncg00000002,0.8,0.2\n")
+    try_filter()
     rng = np.random.default_rng(0)
     betas = rng.random((40, 24), np.float32)
     betas[::7, 0] = np.nan

@@ -71,6 +71,7 @@ def run(
     from cpgdash import analysis, derived, intake
     from cpgdash import annotation as annotations
     from cpgdash.cohort.outcome_column import refuse_forgotten_event
+    from cpgdash.filtering.warming import try_filter
     from cpgdash.models.warming import compiling_meanwhile
     from cpgdash.settings import assignment, resolve, shorthand
 
@@ -93,7 +94,7 @@ def run(
     )
     resolved = resolve(dict(map(assignment, assignments or [])), flags, preset=preset, file=settings)
     with progress_bar() as show:
-        with compiling_meanwhile(lambda stage: show(stage, 0)):
+        with compiling_meanwhile(lambda stage: show(stage, 0), try_filter):
             known = annotations.load(annotation)
             dataset = intake.read(
                 matrix,

@@ -60,10 +60,10 @@ def _restates_outcome(study: Study, name: str, values: NDArray) -> bool:
 
 def read_covariates(study: Study, samples: pd.DataFrame, names: Sequence[str], settings: StudySettings) -> Covariates:
     """The named columns, with an entry per sample of the study."""
-    found = {}
+    found, of_outcome = {}, outcome_columns(samples.loc[study.ids], settings) if names else ()
     for name in names:
         cells = sheet.column(samples, name, _SETTING)[study.ids]
-        if name not in outcome_columns(samples.loc[study.ids], settings):
+        if name not in of_outcome:
             found[name] = parsed(cells, allow_extremes=settings.allow_extremes)
         if name not in found or _restates_outcome(study, name, found[name]):
             raise _refusal(name, "is the outcome itself, or says the same, so no CpG could add to it. Leave it out.")

@@ -25,10 +25,11 @@ def try_out(name: str, *, cpgs: int = 4) -> None:
 
 
 @contextmanager
-def compiling_meanwhile(tell: Callable[[str], object]) -> Iterator[None]:
+def compiling_meanwhile(tell: Callable[[str], object], also: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Leave the block with the models compiled. `tell` hears what the wait is for, if there is one.
 
-    A process compiles one kernel at a time, so another takes the forest's, which is as long as the rest together.
+    A process compiles one kernel at a time, so another takes the forest's, which is as long as the rest together,
+    those that `also` calls included.
     If it fails, the forest is compiled on first use.
     """
     if is_cached(grow_batch):
@@ -40,6 +41,7 @@ def compiling_meanwhile(tell: Callable[[str], object]) -> Iterator[None]:
         try:
             yield
             tell(WAITING)
+            also()
             try_out("knn1")
             try_out("neural_net")
             other.wait()

@@ -20,7 +20,7 @@ from cpgdash.filtering.statistics.block_statistics import Wanted
 from cpgdash.models.forest.tree_types import tree_type
 from cpgdash.parallel import thread_count
 from cpgdash.selection import SELECTORS
-from cpgdash.selection.forest import step_sizes
+from cpgdash.selection.forest import step_sizes, steps_to_grow
 
 START_SECONDS = 1.0  # for a job to start, and its result to be drawn
 _BASE_BYTES = 400e6
@@ -53,7 +53,7 @@ class _Size:
 
 def _tree(size: _Size, cpgs: int, factor: float = 1) -> float:
     tried = factor * tree_type(size.classes).default_mtry(cpgs)
-    return size.samples * log2(size.samples) * (18 + 0.55 * tried)
+    return size.samples * log2(size.samples) * (18 + (0.55 if size.classes else 0.35) * tried)
 
 
 def _compact(size: _Size, _: Any) -> float:
@@ -67,15 +67,17 @@ def _genetic(size: _Size, settings: Any) -> float:
 
 
 def _elimination(size: _Size, settings: Any) -> float:
-    first, *later = step_sizes(size.candidates, settings.drop_share)
-    grown = [cpgs for cpgs in later if size.final or settings.rerank or cpgs <= max(size.panel, CURVE_SIZES)]
+    sizes, cap = step_sizes(size.candidates, settings.drop_share), max(size.panel, CURVE_SIZES)
+    first, *grown = steps_to_grow(sizes, cap, size.classes, settings, explain=size.final)
     trees = [(first, settings.first_trees), *((cpgs, settings.trees) for cpgs in grown)]
     return 20 * first * size.samples + sum(count * _tree(size, cpgs, settings.mtry_factor) for cpgs, count in trees)
 
 
 def _neural_net(size: _Size, settings: Any) -> float:
     hidden = settings.hidden_units or (size.panel + size.classes) / 2
-    return settings.epochs * size.samples * (60 + 0.1 * (min(size.panel, size.samples) + size.classes) * hidden)
+    per_unit = min(0.08 * size.panel, 3 + 0.013 * size.samples) + 0.1 * size.classes  # on the weights, or on the sums
+    epochs = min(settings.epochs, 150) if size.panel > size.samples else settings.epochs  # such a net soon fits exactly
+    return epochs * size.samples * (50 + per_unit * hidden)
 
 
 # One fit, from its size and its own settings. A selector or a model that is not here gets the two defaults below.
@@ -141,7 +143,7 @@ def _filtering(draft: Draft, size: _Size, sets: int) -> float:
     if filters.test in BOOTSTRAP_TESTS:
         cut = Wanted.by(filters, len(draft.dataset.probes)).exact_up_to
         met = filters.resamples * min(1, cut * (2 + log2(1 / min(cut, 1))))  # on average, before a CpG is given up
-        per_set += met * (5 + 0.04 * size.samples) * (2 if plain else 0.5)
+        per_set += met * (0.6 + 0.025 * size.samples) * (1 if plain else 0.4)
     reading = len(draft.study) * ((0.7 if plain else 5) + 5 * min(1, _gaps_per_cpg(draft)))
     probes = 0 if draft.settings.selection.panel else len(draft.dataset.probes)
     return probes * (reading + sets * size.comparisons * per_set)

@@ -111,8 +111,8 @@ class Access(Visibility):
         asked = DEMOS[demo].question(question)
         later = {"study.not_known_beforehand": list(DEMOS[demo].not_known_beforehand)}
         dataset, wanted = self.demo(demo), resolve(asked.settings, later)
-        own = (run for run in self.runs(dataset=dataset.id) if run.editable and run.settings == wanted)
-        found = next((run for run in own if run.has_result or run.pending), None)
+        own = (run for run in self.runs(dataset=dataset.id) if run.editable and (run.has_result or run.pending))
+        found = next((run for run in own if run.settings.with_permutations(0) == wanted), None)
         return found or self.add_run(dataset, wanted, name=asked.run_name)
 
     def estimate(self, draft: analysis.Draft, *, candidates: int | None = None) -> analysis.Cost:

@@ -24,7 +24,7 @@ def work(values, **options):
     [
         ({}, {"validation.repeats": 25}),
         ({}, {"validation.permutations": 200}),
-        ({}, {"filter.test": "bootstrap_t"}),
+        ({}, {"filter.test": "bootstrap_t", "filter.resamples": 10_000}),
         ({}, {"neural_net.epochs": 50_000}),
         ({"selection.method": "genetic"}, {"genetic.population": 3000}),
         ({"selection.method": "forest"}, {"forest.trees": 50_000}),

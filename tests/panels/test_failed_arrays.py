@@ -60,7 +60,7 @@ def test_the_panel_alone_is_scored_and_said_to_be_less_checked(panel):
     fresh = arrays(6, 1)
     alone = intake.from_arrays(fresh.rows(panel.probes), panel.probes, fresh.samples)
     assert list(panels.score(panel, alone)["predicted"]) == list(fresh.samples["label"])
-    assert "own CpGs alone, for want of" in checked_with(panel, array_checks(panel, alone))
+    assert "own CpGs alone, as the data lack its sentinels" in checked_with(panel, array_checks(panel, alone))
     fresh.betas[~fresh.probes.isin(panel.probes), 0] = np.nan
     assert checked_with(panel, array_checks(panel, fresh)).startswith("1 of 6 samples")
 

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from cpgdash.workspace import LOCAL_USER, Access
+from cpgdash.workspace import LOCAL_USER, Access, Config
 from tests.workspace.helpers import PATIENCE, open_home, wait_for
 
 
@@ -43,6 +43,7 @@ class Command:
     def start(self):
         config = {"home": self.folder, "warm_up": False, "log_error_text": True} | self.config
         variables = {name: value for name, value in os.environ.items() if not name.startswith("CPGDASH_")}
+        variables["CPGDASH_PERMUTATION_SECONDS"] = str(Config().permutation_seconds)  # see tests/conftest.py
         variables |= {f"CPGDASH_{name.upper()}": str(value) for name, value in config.items()}
         command = [sys.executable, "-c", "from cpgdash.cli import main; main()", *self.arguments]
         with self.log.open("w") as log:

@@ -4,6 +4,7 @@ import pytest
 
 from cpgdash import analysis
 from cpgdash.analysis.checks import PermutationCheck
+from cpgdash.jobs.worker import do_next
 from cpgdash.settings import resolve
 from cpgdash.workspace import LOCAL_USER, Access
 from tests.workspace.helpers import QUICK, finished_run, imported, open_home, settled, study_files, work_off
@@ -29,6 +30,14 @@ def test_a_quick_run_is_tested_against_chance_unasked_and_can_be_tested_further(
     work_off(dataset.workspace)
     assert chance(settled(run)).data.null[:99] == first.data.null
     assert chance(run).data.permutations == 104
+
+
+def test_a_demo_that_gained_the_test_is_not_run_again(dataset):
+    access = Access(dataset.workspace, LOCAL_USER)
+    run = access.run_demo("glioma")
+    do_next(dataset.workspace, run.dataset.kind)
+    assert access.run(run.id).plan().settings.validation.permutations
+    assert access.run_demo("glioma").id == run.id
 
 
 def test_a_number_that_was_asked_for_stands(dataset):

@@ -35,8 +35,8 @@ class Assay:
         mixed = 1 - betas  # in place from here on: the filter asks this of a whole array in every fold
         mixed *= betas
         if scale == "beta":
-            np.maximum(mixed, 0, out=mixed)
-            mixed /= self.reads
+            np.abs(mixed, out=mixed)  # a mean of ones may exceed 1 by rounding
+            mixed *= 1 / self.reads
             return mixed + self.spread**2 if self.spread else mixed
         mixed = np.maximum(mixed, _NEAREST_END)
         return (mixed / self.reads + self.spread**2) / np.square(mixed * float(np.log(2)))

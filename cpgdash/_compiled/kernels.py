@@ -5,12 +5,9 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
-from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _sources(module: str, found: dict[str, str]) -> dict[str, str]:
@@ -53,11 +50,6 @@ def subroutine(*, allocates: bool = True, **options: Any) -> Callable[[Callable[
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a `subroutine` that creates no array and is inlined into its callers."""
     return subroutine(allocates=False, forceinline=True)(function)
-
-
-def also_compiled(function: Function) -> Function:
-    """Let kernels call a plain function on numbers, while Python still calls it on arrays."""
-    return register_jitable(forceinline=True)(function)
 
 
 def is_cached(compiled: Any) -> bool:

@@ -21,7 +21,7 @@ WIDTH = 16
 
 
 class SimdVector(types.Type):
-    """Sixteen float32 values, which support `+ - * /` element-wise, or sixteen uint32 sort keys."""
+    """Sixteen float32 or float64 values, which support `+ - * /` element-wise, or sixteen uint32 sort keys."""
 
     def __init__(self, name: str, element: ir.Type) -> None:
         super().__init__(name)
@@ -29,7 +29,8 @@ class SimdVector(types.Type):
 
 
 FLOATS, KEYS = SimdVector("float32 vector", ir.FloatType()), SimdVector("uint32 vector", ir.IntType(32))
-OF_DTYPE: dict[types.Type, SimdVector] = {types.float32: FLOATS, types.uint32: KEYS}
+DOUBLES = SimdVector("float64 vector", ir.DoubleType())
+OF_DTYPE: dict[types.Type, SimdVector] = {types.float32: FLOATS, types.float64: DOUBLES, types.uint32: KEYS}
 extending.register_model(SimdVector)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, kind.vector))
 
 
@@ -37,11 +38,17 @@ def padded(count: int, multiple: int = WIDTH) -> int:
     return -(-count // multiple) * multiple
 
 
-def aligned_zeros(rows: int, columns: int = WIDTH, dtype: DTypeLike = np.float32) -> NDArray:
-    """Return zeros of a 4-byte type, with rows padded to a multiple of `WIDTH` and aligned to cache lines."""
-    cells = np.zeros(rows * padded(columns) + WIDTH, dtype)
+def aligned_empty(rows: int, columns: int = WIDTH, dtype: DTypeLike = np.float32) -> NDArray:
+    """Return a matrix with rows padded to a multiple of `WIDTH` and aligned to cache lines."""
+    cells = np.empty(rows * padded(columns) + WIDTH, dtype)
     skip = -cells.ctypes.data // cells.itemsize % WIDTH
     return cells[skip : skip - WIDTH].reshape(rows, padded(columns))
+
+
+def aligned_zeros(rows: int, columns: int = WIDTH, dtype: DTypeLike = np.float32) -> NDArray:
+    zeros = aligned_empty(rows, columns, dtype)
+    zeros.fill(0)
+    return zeros
 
 
 def aligned_copy(matrix: NDArray, padding: float = 0) -> NDArray[np.float32]:
@@ -57,8 +64,8 @@ def emit_min_max(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> list[ir.Val
 
 
 def _define(function: Callable, emit: Callable) -> None:
-    extending.type_callable(function)(lambda _: lambda a, b: FLOATS if a == b == FLOATS else None)
-    extending.lower_builtin(function, FLOATS, FLOATS)(lambda _, builder, __, pair: emit(builder, *pair))
+    extending.type_callable(function)(lambda _: lambda a, b: a if a == b and a in (FLOATS, DOUBLES) else None)
+    extending.lower_builtin(function, SimdVector, SimdVector)(lambda _, builder, __, pair: emit(builder, *pair))
 
 
 _FUSED = ["contract"]  # a product and a sum may be fused into one instruction
@@ -102,6 +109,28 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
 def broadcast(typing: Any, number: Any) -> Any:
     """A vector that holds the number in every element."""
     return FLOATS(types.float32), lambda _, builder, __, args: _emit_broadcast(builder, args[0])
+
+
+@intrinsic
+def doubles(typing: Any, number: Any) -> Any:
+    """As `broadcast`, in float64."""
+    return DOUBLES(types.float64), lambda _, builder, __, args: _emit_broadcast(builder, args[0])
+
+
+@intrinsic
+def narrowed(typing: Any, vector: Any) -> Any:
+    """A float64 vector rounded to float32."""
+    return FLOATS(DOUBLES), lambda _, builder, __, args: builder.fptrunc(args[0], FLOATS.vector)
+
+
+@intrinsic
+def above(typing: Any, vector: Any, limit: Any) -> Any:
+    """`np.where(vector > limit, vector, 0)`."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        return builder.select(builder.fcmp_ordered(">", *args), args[0], args[0].type(None))
+
+    return vector(vector, limit), emit
 
 
 @intrinsic

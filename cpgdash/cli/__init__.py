@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -79,6 +80,8 @@ def main() -> None:
     # Collecting garbage during the imports, and again at exit, would take a third of a small command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Or each copy of OpenBLAS keeps every other core spinning for a tenth of a second after it is loaded or used.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe or file may lack letters of the user's labels
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]

@@ -84,14 +84,16 @@ class Sieve:
     def _sift(self, rows: slice, measures: Measures, levels: NDArray, floors: NDArray) -> _Sifted:
         self._steps = steps = list(screen(measures, self._settings, {key: on[rows] for key, on in self._masks.items()}))
         left, alive, variance = np.empty((len(levels), len(steps)), np.intp), steps[-1].alive, measures["variance"]
-        for place, step in enumerate(steps):
+        variances = tally(variance, floors, alive)
+        left[:, -1] = variances[:, 0]
+        for place, step in enumerate(steps[:-1]):
             left[:, place] = step.alive.view(np.uint8).sum(axis=-1, dtype=np.uint16)
         assay = measures["assay_variance"] if "assay_variance" in measures else np.zeros_like(variance)
         marks = np.zeros_like(alive)
         _mark_contenders(measures["statistic"], variance, assay, alive, levels, marks)
         sets, own = np.divmod(np.flatnonzero(marks), marks.shape[1])
         kept = {name: part[sets, ..., own] for name, part in measures.items() if name not in _FOR_SCREENING}
-        return _Sifted(left, tally(variance, floors, alive), sets.astype(np.uint16), own + rows.start, kept)
+        return _Sifted(left, variances, sets.astype(np.uint16), own + rows.start, kept)
 
     def _candidates(self, index: int, bar: Bar, whole: _Sifted, own: NDArray) -> Candidates | None:
         funnel = Funnel(self._measurer.probes)

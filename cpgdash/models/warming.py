@@ -28,9 +28,8 @@ def try_out(name: str, *, cpgs: int = 4) -> None:
 def compiling_meanwhile(tell: Callable[[str], object], also: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Leave the block with the models compiled. `tell` hears what the wait is for, if there is one.
 
-    A process compiles one kernel at a time, so another takes the forest's, which is as long as the rest together,
-    those that `also` calls included.
-    If it fails, the forest is compiled on first use.
+    A process compiles one kernel at a time, so another takes those of most models. They take as long as the rest, with
+    those that `also` calls. If it fails, they are compiled on first use.
     """
     if is_cached(grow_batch):
         yield
@@ -42,12 +41,12 @@ def compiling_meanwhile(tell: Callable[[str], object], also: Callable[[], None] 
             yield
             tell(WAITING)
             also()
-            try_out("knn1")
-            try_out("neural_net")
+            try_out("logistic")
             other.wait()
         finally:
             other.terminate()
 
 
 if __name__ == "__main__":
-    try_out("random_forest")
+    for model in ("random_forest", "knn1", "neural_net"):
+        try_out(model)

@@ -1,6 +1,7 @@
 """An outcome that is one of several classes, such as a diagnosis."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
@@ -30,7 +31,6 @@ from cpgdash.outcomes.base import (
 )
 from cpgdash.outcomes.class_scores import BalancedAccuracy, ClassScores, class_scores, surprising
 from cpgdash.outcomes.events import observed_times
-from cpgdash.outcomes.logistic import fit_softmax, softmax
 from cpgdash.outcomes.numbers import as_numbers, refuse_implausible
 
 MOST_CLASSES = 100
@@ -38,6 +38,12 @@ FEWEST_PER_CLASS = 3
 NOISY_PAIRS, MOST_PAIRS_A_SAMPLE = 500, 4
 ABSENT = -1e30  # the intercept of a class without training samples: its probability is 0, and JSON can hold it
 _NEARLY_ALWAYS = 0.8
+
+
+@lru_cache(maxsize=8)
+def _standard_normals(bits: int) -> NDArray[np.float32]:
+    """The first 2**bits numbers of one fixed stream."""
+    return np.random.default_rng(0).standard_normal(1 << bits).astype(np.float32)
 
 
 def _cut(cells: pd.Series, options: OutcomeOptions) -> tuple[list[str], NDArray]:
@@ -175,6 +181,8 @@ class Classes(Outcome):
 
     def fit_formula(self, standardised: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
         """Logistic regression with C = 1, in which every class weighs the same."""
+        from cpgdash.outcomes.logistic import fit_softmax  # it loads numba, which reading a result does not need
+
         present = np.bincount(values, minlength=len(self.classes)) > 0
         coefficients = np.zeros((len(self.classes), standardised.shape[1] + 1))
         coefficients[:, -1] = ABSENT
@@ -190,9 +198,11 @@ class Classes(Outcome):
         some of the penalty's work, which is therefore halved.
         """
         pairs = int(np.clip(NOISY_PAIRS // len(values), 1, MOST_PAIRS_A_SAMPLE))
-        noise = np.random.default_rng(0).standard_normal((pairs, *standardised.shape)) * np.sqrt(2 * variances)
-        copies = np.vstack([*(standardised + noise), *(standardised - noise)])
-        weights, intercepts = self.fit_formula(copies / np.sqrt(pairs), np.tile(values, 2 * pairs))
+        count, centres = pairs * standardised.size, (standardised / np.sqrt(pairs)).astype(np.float32)
+        noise = _standard_normals(count.bit_length())[:count].reshape(pairs, *centres.shape)
+        noise = noise * np.sqrt(2 / pairs * variances, dtype=np.float32, order="C")
+        copies = np.concatenate([centres + noise, centres - noise]).reshape(-1, centres.shape[1])
+        weights, intercepts = self.fit_formula(copies, np.tile(values, 2 * pairs))
         return weights / np.sqrt(pairs), intercepts
 
     @property
@@ -204,7 +214,8 @@ class Classes(Outcome):
         return ["probability[class] = exp(score[class]) / sum of exp(score); the call is the most probable class"]
 
     def link(self, linear: NDArray) -> NDArray:
-        return softmax(linear, axis=1)
+        shares = np.exp(linear - linear.max(axis=1, keepdims=True))
+        return shares / shares.sum(axis=1, keepdims=True)
 
     def call(self, scores: NDArray) -> NDArray:
         return scores.argmax(axis=-1)

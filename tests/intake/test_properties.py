@@ -60,6 +60,27 @@ def test_numbers_are_read_as_python_reads_them(numbers, style):
     np.testing.assert_array_equal(dataset.betas[:, 0], np.array([float(cell) for cell in cells], np.float32))
 
 
+@pytest.mark.parametrize("digits", range(1, 22))
+def test_runs_of_cells_of_one_width_are_read_as_python_reads_them(digits):
+    rng = np.random.default_rng(digits)
+    others = ["0.5", "1", "0", f"1.{'0' * digits}", f"0.{'1' * (digits + 1)}", f"0.{'1' * digits}e-1", "nan"]
+    cells = [[f"{value:.{digits}f}" for value in row] for row in rng.random((40, 30))]
+    for row, column in rng.integers(30, size=(60, 2)):
+        cells[row][column] = rng.choice(others)
+    header = ",".join(f"S{number}" for number in range(30))
+    dataset = intake.read_text(f"id,{header}\n" + "".join(f"cg{at},{','.join(row)}\n" for at, row in enumerate(cells)))
+    np.testing.assert_array_equal(dataset.betas, np.array(cells, float).astype(np.float32))
+
+
+@pytest.mark.parametrize("cell", ["0.12:4", "0.12/4", "0:1234", "O.1234", "0.123é"])
+def test_a_faulty_cell_of_the_usual_width_is_named(cell):
+    rows = [["0.1234"] * 12 for _ in range(300)]
+    rows[250][5] = cell
+    lines = "".join(f"cg{at},{','.join(row)}\n" for at, row in enumerate(rows))
+    with pytest.raises(InputError, match=f"row 'cg250', column 'F' holds '{cell}'"):
+        intake.read_text(f"id,{','.join('ABCDEFGHIJKL')}\n{lines}")
+
+
 def mangled(content, rng):
     pieces = [
         b"",

@@ -1,6 +1,8 @@
 """The one loop that executes a plan's missing units, on any number of threads or machines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from cpgdash.analysis.execution.fitting import execute_unit, find_candidates, refuse_empty_folds
 from cpgdash.analysis.execution.permutation import Round, deal_round, execute_round, filter_rounds
@@ -30,17 +32,29 @@ class _Executor:
         """Do and store each unit that nobody else has. The first fault stops all threads, and is the one raised."""
         faults: list[BaseException] = []
 
-        def attempt(unit: Unit) -> None:
+        @contextmanager
+        def guarded() -> Iterator[None]:
             try:
-                self.tracker.tell()
-                if self._is_mine(unit):
-                    self.plan.store(unit, work(unit).to_json())
-                self.tracker.finish(unit)
+                yield
             except BaseException as fault:
                 faults.append(fault)
                 self.tracker.stopped = True
 
-        thread_map(attempt, units, self.threads, on_interrupt=lambda: setattr(self.tracker, "stopped", True))
+        @guarded()
+        def keep(unit: Unit, result: FoldResult | PermutationResult) -> None:
+            self.plan.store(unit, result.to_json())
+            self.tracker.finish(unit)
+
+        @guarded()
+        def attempt(unit: Unit) -> None:
+            self.tracker.tell()
+            if self._is_mine(unit):
+                disk.submit(keep, unit, work(unit))
+            else:
+                self.tracker.finish(unit)
+
+        with ThreadPoolExecutor(1) as disk:  # a flush can take as long as a small unit
+            thread_map(attempt, units, self.threads, on_interrupt=lambda: setattr(self.tracker, "stopped", True))
         if faults:
             raise next((fault for fault in faults if not isinstance(fault, Cancelled)), faults[0])
 

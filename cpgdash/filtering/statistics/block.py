@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash._compiled.kernels import also_compiled
 from cpgdash.evaluation.gaps import gaps_follow
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.statistics.cells import Sums
@@ -17,7 +16,6 @@ from cpgdash.values import to_beta
 ROUNDING = 1e-13  # a sum of squared deviations under this share of the raw sum of squares is rounding error
 
 
-@also_compiled
 def deviations(squares: NDArray, explained: NDArray) -> NDArray:
     """`squares - explained`, and exactly 0 where the values are constant."""
     left = squares - explained

@@ -7,11 +7,10 @@ tests.
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgdash._compiled.kernels import inlined, kernel
-from cpgdash.filtering.statistics.block import Moments, deviations
+from cpgdash._compiled.kernels import kernel
+from cpgdash._compiled.simd import WIDTH, above, aligned_empty, doubles, load, narrowed, padded, store
+from cpgdash.filtering.statistics.block import ROUNDING, Moments
 from cpgdash.filtering.statistics.measured import Measures
-
-_STRETCH = 256  # rows that stay in the fastest cache
 
 
 def fit_classes(moments: Moments, contrasts: NDArray) -> Measures:
@@ -26,54 +25,54 @@ def fit_terms(sums: NDArray, squares: NDArray, norms: NDArray, contrasts: NDArra
     `sums` are products with orthogonal terms, as (sets, terms, rows), and `norms` are the terms' sums of squares, 0 for
     one that a set lacks. The first terms mark the `classes`.
     """
-    sets, _, rows = sums.shape
+    (sets, _, rows), slots = sums.shape, contrasts.shape[1]
     sizes = norms[:, :classes].sum(axis=1)
-    statistic = np.empty((sets, contrasts.shape[1], rows), np.float32)
-    variance, mean = np.empty((2, sets, rows), np.float32)
-    varies, df = np.empty((sets, rows), bool), sizes - np.count_nonzero(norms, axis=1)
-    given = map(np.ascontiguousarray, (sums, squares, 1 / np.maximum(norms, 1), contrasts, sizes, 1 / df))
-    _fit(*given, np.ones(classes), np.empty(_STRETCH), statistic, variance, mean, varies)
-    return {"statistic": statistic, "variance": variance, "mean": mean, "varies": varies}
+    df = sizes - np.count_nonzero(norms, axis=1)
+    statistic, variance, mean, spread = (aligned_empty(sets * each, rows) for each in (slots, 1, 1, 1))
+    given = map(np.ascontiguousarray, (1 / np.maximum(norms, 1), contrasts, 1 / sizes, 1 / df))
+    _fit(_in_vectors(sums), _in_vectors(squares), *given, classes, statistic, variance, mean, spread)
+    found = {"statistic": statistic.reshape(sets, slots, -1), "variance": variance, "mean": mean, "varies": spread > 0}
+    return {name: np.ascontiguousarray(part[..., :rows]) for name, part in found.items()}
 
 
-@inlined
-def _weighted(sums: NDArray, start: int, weights: NDArray, squared: bool, total: NDArray) -> None:
-    """The weighted sum over terms of `sums` or their squares, for the rows from `start` on."""
-    for term in range(len(weights)):
-        own, weight = sums[term, start:], weights[term]
-        for row in range(len(total)):
-            total[row] = (total[row] if term else 0.0) + weight * (own[row] * own[row] if squared else own[row])
+def _in_vectors(sums: NDArray) -> NDArray:
+    """As a matrix with a whole number of vectors in each row, which all blocks but the last have anyway."""
+    flat = sums.reshape(-1, sums.shape[-1])
+    short = padded(flat.shape[1]) - flat.shape[1]
+    return np.pad(flat, ((0, 0), (0, short))) if short else np.ascontiguousarray(flat)
 
 
-@kernel(allocates=False, error_model="numpy")
+@kernel(allocates=False)
 def _fit(
     sums: NDArray,
     squares: NDArray,
     inverse_norms: NDArray,
     contrasts: NDArray,
-    sizes: NDArray,
+    inverse_sizes: NDArray,
     inverse_df: NDArray,
-    ones: NDArray,
-    scratch: NDArray,
+    classes: int,
     statistic: NDArray,
     variance: NDArray,
     mean: NDArray,
-    varies: NDArray,
+    spread: NDArray,
 ) -> None:
-    for index in range(len(sums)):
-        for start in range(0, sums.shape[2], len(scratch)):
-            total, own, raw = scratch[: sums.shape[2] - start], sums[index], squares[index, start:]
-            for slot in range(contrasts.shape[1]):
-                _weighted(own, start, contrasts[index, slot], False, total)
-                into = statistic[index, slot, start:]
-                for row in range(len(total)):
-                    into[row] = total[row]
-            _weighted(own, start, inverse_norms[index], True, total)
-            into, factor = variance[index, start:], inverse_df[index]
-            for row in range(len(total)):
-                into[row] = deviations(raw[row], total[row]) * factor
-            _weighted(own, start, ones, False, total)
-            into, flags, factor = mean[index, start:], varies[index, start:], 1 / sizes[index]
-            for row in range(len(total)):
-                into[row] = total[row] * factor
-                flags[row] = deviations(raw[row], total[row] * total[row] * factor) > 0
+    sets, slots, terms = contrasts.shape
+    for index in range(sets):
+        for start in range(0, sums.shape[1], WIDTH):
+            for slot in range(slots):
+                contrast = doubles(0.0)
+                for term in range(terms):
+                    contrast = contrast + doubles(contrasts[index, slot, term]) * load(
+                        sums, index * terms + term, start
+                    )
+                store(statistic, index * slots + slot, start, narrowed(contrast))
+            total = explained = doubles(0.0)
+            for term in range(terms):
+                own = load(sums, index * terms + term, start)
+                explained = explained + doubles(inverse_norms[index, term]) * own * own
+                total = total + own if term < classes else total
+            raw, average = load(squares, index, start), total * doubles(inverse_sizes[index])
+            rounding = raw * doubles(ROUNDING)
+            store(variance, index, start, narrowed(above(raw - explained, rounding) * doubles(inverse_df[index])))
+            store(spread, index, start, narrowed(above(raw - total * average, rounding)))
+            store(mean, index, start, narrowed(average))

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
+from cpgdash._compiled.simd import WIDTH
 from cpgdash.filtering.design import Comparison, Design
 from cpgdash.filtering.scaled_matrix import ScaledMatrix
 from cpgdash.filtering.settings import PAIRED_TESTS
-from cpgdash.filtering.statistics.block_statistics import BlockStatistics, Wanted
+from cpgdash.filtering.statistics.block_statistics import ALLOWING_FOR_ERROR, BlockStatistics, Wanted
 from cpgdash.filtering.statistics.measured import Measures, Statistics
 from cpgdash.filtering.statistics.training_sets import TrainingSets
 from cpgdash.parallel import keep_freed_memory, thread_map
@@ -41,8 +42,12 @@ class Measurer:
     ) -> list[Kept]:
         """What `take` makes of the measures of each block of rows. Only `every` so many CpGs are measured."""
         sets = self._sets
-        step = int(np.clip(BLOCK_VALUES // max(len(sets.design.columns), len(sets.weights)), 256, 2048))
-        step *= every * (4 if self._reader.bootstrap else 1)  # each block reads every set's resamples
+        step = int(np.clip(BLOCK_VALUES // max(len(sets.design.columns), len(sets.weights)), 256, 2000))
+        if self._reader.bootstrap:  # each block reads every set's resamples
+            step *= 4
+        elif self._test in ALLOWING_FOR_ERROR:  # with few sets, these are so quick that a block's Python calls count
+            step *= int(np.clip(128 // len(sets.weights), 1, 4))
+        step = (step // WIDTH * WIDTH | WIDTH) * every  # odd in vectors: rows a power of two apart evict each other
         blocks, done = [slice(start, start + step, every) for start in range(0, self.probes, step)], count(1)
 
         def taken(rows: slice) -> Kept:

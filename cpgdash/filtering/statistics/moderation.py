@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, zeta
 
+from cpgdash._compiled.elementary import log
 from cpgdash._compiled.kernels import kernel
 
 _FLOOR = 1e-5  # of the median variance
+_STRETCH = 512  # variances that are added up in float32
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @dataclass(frozen=True)
@@ -51,24 +54,27 @@ def tally(variances: NDArray, floors: NDArray, tested: NDArray[np.bool_]) -> NDA
 
     The variances are (sets, rows), and the tallies of several blocks of rows add up.
     """
-    floored, sums = np.maximum(variances, floors[:, None]), np.empty((len(variances), 4))
-    _add_up(floored, np.log(floored), tested, sums)
+    sums, variances = np.zeros((len(variances), 4)), np.ascontiguousarray(variances, np.float32)
+    _add_up(variances, floors, tested, sums)
     return sums
 
 
-@kernel(allocates=False, fastmath={"reassoc", "contract"})
-def _add_up(variances: NDArray, logs: NDArray, tested: NDArray, sums: NDArray) -> None:
+@kernel(allocates=False, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _add_up(variances: NDArray, floors: NDArray, tested: NDArray, sums: NDArray) -> None:
     for index in range(len(variances)):
-        own, own_logs, counted = variances[index], logs[index], tested[index]
-        count = total = log_total = log_squares = 0.0
-        for row in range(len(own)):
-            variance, log = own[row], own_logs[row]
-            variance, log = (np.float64(variance), np.float64(log)) if counted[row] else (0.0, 0.0)
-            count += counted[row]
-            total += variance
-            log_total += log
-            log_squares += log * log
-        sums[index, 0], sums[index, 1], sums[index, 2], sums[index, 3] = count, total, log_total, log_squares
+        for start in range(0, variances.shape[1], _STRETCH):
+            own, counted, floor = variances[index, start : start + _STRETCH], tested[index, start:], floors[index]
+            count = total = log_total = log_squares = _ZERO
+            for row in range(len(own)):
+                variance, weight = max(own[row], floor), _ONE if counted[row] else _ZERO
+                variance = variance if counted[row] else _ONE
+                logged = log(variance)
+                count += weight
+                total += variance * weight
+                log_total += logged
+                log_squares += logged * logged
+            for place, part in enumerate((count, total, log_total, log_squares)):
+                sums[index, place] += part
 
 
 def _median(values: NDArray) -> float:

@@ -20,7 +20,9 @@ IGNORED, LABEL = -1, -2  # slots of the columns that have no place among the val
 NOT_A_NUMBER = np.float32(-3e38)
 ONE = uint64(1)
 TAB, LF, CR, SPACE, QUOTE, HASH, BANG, PERCENT, PLUS, COMMA, MINUS, DOT, ZERO, LESS, MORE, E = b'\t\n\r "#!%+,-.0<>e'
-_POWERS = 10.0 ** np.arange(309)
+_POWERS, _TENS = 10.0 ** np.arange(309), 10 ** np.arange(8, dtype=np.uint64)
+_EACH_BYTE = uint64(0x0101010101010101)
+_LOOKED_AT = uint64(2 + 3 * 8)  # the most bytes that the fast path reads for one cell
 _WORDS = np.array([int.from_bytes(word.encode()) for word in (*MISSING_NUMBERS, "inf", "-inf")], np.uint64)
 _MEANINGS = np.array([np.nan] * len(MISSING_NUMBERS) + [np.inf, -np.inf])
 # Nothing here allocates, and counting references to the arrays (numba's runtime) would double the time for each cell.
@@ -66,22 +68,75 @@ def _number(text: NDArray, start: uint64, mark: int) -> tuple[float, uint64]:
 
 
 @_inlined
+def _word(text: NDArray, at: uint64, size: int) -> uint64:
+    """Some bytes as one number, the first lowest. This compiles to a single load."""
+    word = uint64(0)
+    for place in range(size):
+        word |= uint64(text[at + uint64(place)]) << uint64(8 * place)
+    return word
+
+
+@_inlined
+def _exceeding(word: uint64, limits: uint64) -> uint64:
+    """The top bit of each byte that is above its limit. Only the lowest such bit can be trusted."""
+    return (word | (word + (_EACH_BYTE * uint64(127) - limits))) & (_EACH_BYTE * uint64(128))
+
+
+@_inlined
+def _joined(digits: uint64) -> uint64:
+    """The number that eight digits make. Each product joins neighbours: into pairs, fours and the whole."""
+    digits = digits * uint64(10 << 8 | 1) >> uint64(8) & uint64(0x00FF00FF00FF00FF)
+    digits = digits * uint64(100 << 16 | 1) >> uint64(16) & uint64(0x0000FFFF0000FFFF)
+    return digits * uint64(10_000 << 32 | 1) >> uint64(32)
+
+
+@_compiled
+def _alike(text: NDArray, at: uint64, digits: uint64, slots: NDArray, column: int, row: NDArray) -> int:
+    """Read the cells from `at` on that have the form of the one before it, with up to 7 `digits`. Returns their count.
+
+    No cell's place depends on the content of the one before, so the processor works on several at once.
+    """
+    width, bits = digits + uint64(3), uint64(8) * digits
+    ones, spare = _EACH_BYTE >> (uint64(64) - bits), uint64(64) - bits
+    opening, pattern = _word(text, at - width, 2), ones * uint64(ZERO) | uint64(text[at - ONE]) << bits
+    limits, ignored, scale = ones * uint64(9), spare - uint64(8), _POWERS[digits]
+    most = min(uint64(len(slots) - column), (uint64(len(text)) - at - _LOOKED_AT) // width)
+    for count in range(most):
+        word, slot = _word(text, at + ONE + ONE, 8) ^ pattern, slots[uint64(column) + count]
+        if _exceeding(word, limits) << ignored or _word(text, at, 2) != opening or slot < 0:
+            return int(np.intp(count))
+        row[uint64(slot)] = np.int64(_joined(word << spare)) / scale
+        at += width
+    return int(np.intp(most))
+
+
+@_inlined
 def _betas(
     text: NDArray, at: uint64, separator: int, mark: int, slots: NDArray, column: int, row: NDArray
 ) -> tuple[uint64, int]:
     """Fast path for cells of `0.` and digits. Return the position and column of the first cell of another form."""
-    while column < len(slots) and slots[uint64(column)] >= 0 and text[at] == ZERO:
-        if text[at + ONE] != DOT and text[at + ONE] != mark:
+    while column < len(slots) and slots[uint64(column)] >= 0 and at + _LOOKED_AT + _LOOKED_AT <= uint64(len(text)):
+        if text[at] != ZERO or (text[at + ONE] != DOT and text[at + ONE] != mark):
             break
         total = uint64(0)
         end = first = at + ONE + ONE
-        while text[end] >= ZERO and text[end] <= ZERO + 9:
-            total = total * uint64(10) + uint64(text[end] - ZERO)
-            end += ONE
+        while True:  # eight digits at a time
+            word = _word(text, end, 8) ^ _EACH_BYTE * uint64(ZERO)
+            others = _exceeding(word, _EACH_BYTE * uint64(9))
+            if others or end - first == uint64(16):
+                break
+            total, end = total * uint64(10**8) + _joined(word), end + uint64(8)
+        lowest = (others & (~others + ONE)) >> uint64(7)
+        last = lowest * uint64(0x0001020304050607) >> uint64(56)  # the number of bytes below it
+        total = total * _TENS[last] + _joined(word << (uint64(56) - uint64(8) * last) << uint64(8))
+        end += last
         if text[end] != separator or end - first > uint64(18) or (separator == SPACE and text[end + ONE] <= SPACE):
             break
         row[uint64(slots[uint64(column)])] = np.int64(total) / _POWERS[end - first]
         at, column = end + ONE, column + 1
+        if first < end < first + uint64(8) and separator != SPACE:
+            alike = _alike(text, at, end - first, slots, column, row)
+            at, column = at + uint64(alike) * (end - first + uint64(3)), column + alike
     return at, column
 
 
@@ -153,7 +208,8 @@ def _row(
 ) -> tuple[uint64, uint64, int, int, int, int]:
     """Parse a line. Return its end, the label bytes used, and the counts of cells, filled cells, faults and % signs."""
     mark = DOT if separator == COMMA else COMMA
-    cells = empty = faults = percents = 0
+    cells = int(np.intp(0))  # for a literal 0, numba would compile `_betas` a second time
+    empty = faults = percents = 0
     while True:
         at, cells = _betas(text, at, separator, mark, slots, cells, row)
         slot = slots[uint64(cells)] if cells < len(slots) else IGNORED

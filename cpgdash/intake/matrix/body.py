@@ -16,7 +16,7 @@ from cpgdash.intake.formats.sources import TableSource
 from cpgdash.intake.layout.head import Head
 from cpgdash.intake.layout.rows import ParsedRows, RowReader
 from cpgdash.intake.layout.sample_columns import Layout, Measures
-from cpgdash.intake.matrix.matrix_file import MatrixFile, require_space
+from cpgdash.intake.matrix.matrix_file import MatrixFile
 from cpgdash.intake.options import Limits
 from cpgdash.intake.report import record
 
@@ -71,8 +71,7 @@ def read_body(
         body.rows += len(rows.values)
         body.percents += block.percents
         _check_size(body, layout, source.name, job.limits)
-        coming = 4 * (job.values.size - start) * (1 - share) / share
-        require_space(job.values.path.parent, rows.values.nbytes + coming)
+        job.values.expect(rows.values.size, later=(job.values.size - start) * (1 - share) / share)
         job.values.append(rows.values)
         if rows.intensities is not None:
             job.intensities.append(rows.intensities)

@@ -26,7 +26,7 @@ def require_space(folder: Path, needed: float) -> None:
 class MatrixFile:
     def __init__(self, path: Path, dtype: DTypeLike) -> None:
         self.path, self.dtype, self.size = path, np.dtype(dtype), 0
-        self._file = path.open("wb")
+        self._file, self._checked_until = path.open("wb"), 0
         self._file.write(bytes(_HEADER))
 
     def __enter__(self) -> "MatrixFile":
@@ -34,6 +34,12 @@ class MatrixFile:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._file.close()
+
+    def expect(self, values: int, *, later: float) -> None:
+        """Require space for the next `values` and the `later` ones. The disk is asked once in some megabytes."""
+        if self.size + values > self._checked_until:
+            require_space(self.path.parent, (values + later) * self.dtype.itemsize)
+            self._checked_until = self.size + values + int(min(later, _SPARE / 16))
 
     def append(self, block: NDArray) -> None:
         self._file.write(np.ascontiguousarray(block, self.dtype).reshape(-1).data)

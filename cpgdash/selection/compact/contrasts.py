@@ -93,7 +93,11 @@ def measure_contrasts(problem: Problem, columns: NDArray) -> Contrasts:
 def _arcsine(values: NDArray, scale: Scale) -> NDArray:
     """arcsin(sqrt(beta)). M-values magnify differences near 0 and 1, which are too small to hold on new samples."""
     if scale == "beta":
-        return np.arcsin(np.sqrt(values.clip(0, 1)))
+        from cpgdash._compiled.elementary import to_arcsines_of_roots  # it loads numba, which the settings do not need
+
+        angles = values.astype(np.float32)
+        to_arcsines_of_roots(angles.ravel(order="K"))
+        return angles
     root_odds = np.exp(values.clip(-LARGEST_M, LARGEST_M) * np.float32(np.log(2) / 2))
     return np.arctan(root_odds, out=root_odds)
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from cpgdash.selection.compact.contrasts import LEAST_VARIANCE, Contrasts
 from cpgdash.selection.compact.stopping import Stopping
 
-ECHO_POWER = 12  # of the correlation: 0.8 costs a CpG 7% of its gain, 0.95 costs it half, and a copy gains nothing
 EXPONENT_LIMIT = 60  # keeps float32 clear of overflow, and of the slow numbers next to zero
 
 
@@ -47,7 +46,9 @@ def forward_search(
 def _echo(covariances: NDArray, variances: NDArray, cpg: int) -> NDArray:
     """How far each CpG merely repeats this one. Shrinkage alone would take a near copy for a second opinion."""
     shared = np.square(covariances) / np.maximum(variances * variances[:, [cpg]], LEAST_VARIANCE**2)
-    return shared.clip(1e-3, 1) ** (ECHO_POWER / 2)
+    shared = shared.clip(1e-3, 1)
+    # The correlation to the power of 12: 0.8 costs a CpG 7% of its gain, 0.95 costs it half, and a copy gains nothing.
+    return np.square(shared * shared * shared)
 
 
 def _most_useful(distances: NDArray, gains: NDArray, taken: NDArray) -> int:

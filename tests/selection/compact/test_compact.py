@@ -12,7 +12,7 @@ from cpgdash.selection import SELECTORS
 from cpgdash.selection.base import Problem
 from cpgdash.selection.compact import CompactSettings
 from cpgdash.selection.compact.contrasts import measure_contrasts
-from cpgdash.selection.compact.search import ECHO_POWER, confusion
+from cpgdash.selection.compact.search import confusion
 from cpgdash.selection.compact.trial import harmless_size
 from cpgdash.training import Context, Training, unwatched
 from cpgdash.values import to_beta
@@ -94,7 +94,7 @@ def test_the_quick_update_agrees_with_solving_every_trial_panel(classes):
 
     def gain(panel, cpg):
         added, weight = distance([*panel, cpg]) - distance(panel), contrasts.caution.alone
-        novelty = (1 - correlation[:, panel, cpg] ** ECHO_POWER).prod(axis=1)
+        novelty = (1 - correlation[:, panel, cpg] ** 12).prod(axis=1)
         return added ** (1 - weight) * distance([cpg]) ** weight * novelty
 
     panel, credited = [], 0

@@ -12,6 +12,7 @@ CHIP = re.compile(r"chip|slide|sentrix.?(id|barcode)", re.I)
 BATCH = re.compile(
     rf"{CHIP.pattern}|batch|plate|platform|source$|(^|[\W_])(site|cent(er|re)|lab|run|study|cohort)$", re.I
 )
+PLACE_ON_CHIP = re.compile(r"^(sentrix.?)?position$", re.I)
 REPLICATE = re.compile(r"replicate", re.I)
 SEX = re.compile(r"(^|[\W_])(sex|gender|female|male)$", re.I)
 POSITION = re.compile(r"well|position|array|date|row|col", re.I)

@@ -19,7 +19,7 @@ _OUTCOMES = [
         "",
     )
 ]
-_NEVER_OUTCOMES = (sheet.BATCH, sheet.REPLICATE, sheet.SEX, re.compile(r"^(sentrix.?)?position$", re.I))
+_NEVER_OUTCOMES = (sheet.BATCH, sheet.REPLICATE, sheet.SEX, sheet.PLACE_ON_CHIP)
 _MOST_CLASSES = 30
 
 

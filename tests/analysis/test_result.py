@@ -122,6 +122,25 @@ def test_a_batch_effect_is_caught():
     assert batch["data"]["cpgs"][0]["follows"] == ["plate"]
 
 
+@pytest.mark.parametrize(("strays", "status"), [(0, "fail"), (8, "warn"), (48, "pass")])
+def test_cases_that_lie_in_the_same_rows_of_every_slide_are_caught(strays, status):
+    slides, rows = np.divmod(np.arange(96), 8)
+    labels = np.where(np.arange(96) < strays, 1 - rows % 2, rows % 2)
+    dataset = made(list(map(str, labels)), effect=3, Sentrix_ID=slides, Sentrix_Position=rows)
+    batch = check(quick_run(dataset, batch="Sentrix_ID", max_cpgs=2), "batch")
+    assert batch["status"] == status
+    assert ("'Sentrix_Position'" in batch["verdict"]) == (status != "pass")
+
+
+def test_leaving_out_plates_also_tests_the_slides_on_them():
+    slides = np.arange(96) // 8
+    labels = np.where(np.arange(96) % 8 == 0, 1 - slides % 2, slides % 2)
+    dataset = made(list(map(str, labels)), effect=3, slide=slides, plate=slides // 4, centre=slides % 2)
+    assert check(quick_run(dataset, batch="plate", max_cpgs=2), "batch")["verdict"].startswith("'centre' alone")
+    dataset = made(list(map(str, labels)), effect=3, slide=slides, plate=slides // 4)
+    assert check(quick_run(dataset, batch="plate", max_cpgs=2), "batch")["status"] == "pass"
+
+
 def test_a_mislabelled_sample_is_listed(dataset):
     result = quick_run(
         changed(made(["a", "b"] * 30, effect=4), label=["b", "b"] + ["a", "b"] * 29), repeats=5, max_cpgs=3

@@ -43,6 +43,12 @@ class Batches(BaseModel, frozen=True):
         """Whether a batch column explains enough of the outcome to pass for it."""
         return bool(self.columns) and self.worst.share >= _ENTANGLED
 
+    @property
+    def untested(self) -> BatchColumn | None:
+        """The most entangled of the columns whose batches were never left out of training."""
+        left = [entry for entry in self.columns if entry.crossed or not self.across_batches]
+        return max((entry for entry in left if entry.share >= _ENTANGLED), key=lambda entry: entry.share, default=None)
+
 
 class BatchCheck(Check, frozen=True):
     name: Literal["batch"] = "batch"
@@ -54,11 +60,12 @@ def _judged(data: Batches, named: str | None) -> tuple[Status, str]:
     """The status, and the verdict without its full stop."""
     if not data.columns:
         return "open", "No column tells batches apart, so a batch effect cannot be ruled out"
-    name, share = data.worst.column, data.worst.share
+    suspect = data.worst if data.worst.total else data.untested or data.worst
+    name, share = suspect.column, suspect.share
     if data.worst.total:
         return "fail", f"Each '{name}' holds one value of the outcome only, so the panel may be seeing '{name}' instead"
     if data.entangled:
-        advice = "" if named == name else "; name it as the batch to test the panel across batches"
+        advice = "" if named == name or not data.untested else "; name it as the batch to test the panel across batches"
         return "warn", f"'{name}' alone explains {share:.0%} of the outcome{advice}"
     return "pass", f"The outcome is well spread over {listed(entry.column for entry in data.columns)}"
 
@@ -98,7 +105,7 @@ def after_run(plan: Plan, usual: OutOfFold, panel: list[str], betas: NDArray) ->
     if score:
         new, old = score["estimate"], usual.score(usual.calls(model))["estimate"]
         if status != "fail":
-            status = "warn" if metric.is_clear_drop(old, new) else "pass"
+            status = "warn" if data.untested or metric.is_clear_drop(old, new) else "pass"
         plain = ", both without the cut-off" * plan.settings.decision.sets_threshold
         verdict += (
             f"; on batches left out of training the {metric.name} is {metric.format.figure(new)}, against "

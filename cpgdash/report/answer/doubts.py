@@ -69,10 +69,10 @@ def _batches(evidence: Evidence) -> Iterator[Doubt]:
         return
     if data.across_batches and summary.metric.is_clear_drop(usual, data.across_batches["estimate"]):
         yield Doubt(text="It does clearly worse on a batch that it was not trained on.", check="batch")
-    elif data.entangled and not data.across_batches:
-        name = evidence.column(data.worst.column, "the batch")
+    if suspect := data.untested:
+        name = evidence.column(suspect.column, "the batch")
         yield Doubt(
-            text=f"It may be a batch effect: {name} explains {data.worst.share:.0%} of the outcome.", check="batch"
+            text=f"It may be a batch effect: {name} explains {suspect.share:.0%} of the outcome.", check="batch"
         )
     if flagged := [entry for entry in data.cpgs if entry.follows]:
         columns = dict.fromkeys(name for entry in flagged for name in entry.follows)

@@ -287,7 +287,7 @@ class Survival(Outcome):
 
     def distribution(self, values: NDArray) -> dict[str, int]:
         events = int(values["event"].sum())
-        return {"Had the event": events, "Censored": len(values) - events}
+        return {"Had the event": events, "No event (censored)": len(values) - events}
 
     @property
     def methods_sentences(self) -> list[str]:

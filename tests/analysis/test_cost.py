@@ -49,3 +49,8 @@ def test_counted_candidates_replace_the_guess():
 def test_a_method_without_a_hint_is_estimated_too(monkeypatch):
     monkeypatch.setattr(cost, "_HINTS", {})
     assert work({"filter.top": 20_000}) > 2 * work({}) > 0
+
+
+def test_threads_are_not_expected_to_speed_up_the_small_fits_of_permutations():
+    shuffling = [work({"validation.permutations": 200}, threads=count) - work({}, threads=count) for count in (1, 2)]
+    assert shuffling[1] > 0.8 * shuffling[0]

@@ -26,7 +26,7 @@ def test_a_time_is_set_up_as_survival_and_goes_through_to_scoring(page, server, 
     expect(control(page, "study.event")).to_have_attribute("placeholder", "dead")
     expect(field(page, "study.event_values")).to_contain_text("which of these means that the event happened")
     choose(page, "study.event_values", "2")
-    expect_classes(page, {"Had the event": dead.sum(), "Censored": (~dead).sum()})
+    expect_classes(page, {"Had the event": dead.sum(), "No event (censored)": (~dead).sum()})
     enter(page, "study.horizon", 12)
     enter(page, "validation.repeats", 1)
     screenshots(page, "survival-form")

@@ -28,7 +28,7 @@ _BYTES_PER_CANDIDATE_VALUE = 20
 _UNIT = 8e6  # storing a unit, and scoring it when the result is gathered
 _USUAL_PANEL = 50  # from a selector without a cap
 _QUICK_PERMUTATIONS = (99, 39, 19)  # each gives a p of exactly 0.05 among its values
-_MOST_SPEED_UP = 4  # that threads bring to small fits, which take turns at the GIL
+_BASELINE_FITS = 4  # of the formula in each permuted fold, besides the panel's, if there are covariates
 _PASSING = 0.05  # the share of CpGs that a p or q threshold is taken to pass, until it has been measured
 
 
@@ -86,6 +86,7 @@ _HINTS: dict[str, Callable[[_Size, Any], float]] = {
     "genetic": _genetic,
     "forest": _elimination,
     "ontology": lambda size, _: 1e7 + 1.1e4 * size.candidates,
+    "cox": lambda size, _: 2e6 + 30 * size.samples * size.panel,
     "neural_net": _neural_net,
     "random_forest": lambda size, settings: settings.trees * _tree(size, size.panel) * (7 if size.final else 1),
 }
@@ -161,6 +162,7 @@ def _unit(draft: Draft, size: _Size, models: list[str]) -> float:
 
 
 def _work(draft: Draft, size: _Size) -> float:
+    """Without the permutations."""
     validation, models, units = draft.settings.validation, draft.settings.models.compare, len(draft.units)
     curve = SELECTORS[draft.settings.selection.method].by_size * _fits(draft, replace(size, panel=10), models[:1])
     inner = sum(unit.kind == "inner" for unit in draft.units)
@@ -169,18 +171,21 @@ def _work(draft: Draft, size: _Size) -> float:
     final = _unit(draft, replace(size, final=True, samples=len(draft.preview_samples)), models)
     left_out = validation.training_leave_one_out * len(set(draft.study.families[draft.preview_samples]))
     final += 3e6 * size.panel + left_out * _fits(draft, size, models)
-    return _filtering(draft, size, units) + folds + final + validation.permutations * _permutation(draft, size)
+    return _filtering(draft, size, units) + folds + final
 
 
-def _permutation(draft: Draft, size: _Size) -> float:
-    together = SIFTED_TOGETHER if _sifts(draft) else FILTERED_TOGETHER
-    fold = _filtering(draft, size, together) / together + _unit(draft, size, draft.settings.models.compare[:1])
-    return folds_per_round(draft) * fold + _UNIT / 2
+def _permutation_seconds(draft: Draft, size: _Size, threads: int) -> float:
+    """Threads share a fold's arithmetic, but they take turns at its many short calls."""
+    together, model = SIFTED_TOGETHER if _sifts(draft) else FILTERED_TOGETHER, draft.settings.models.compare[:1]
+    fold = _filtering(draft, size, together) / together + _unit(draft, size, model)
+    formula = _fits(draft, replace(size, panel=1), [draft.study.target.formula.name])
+    calls = 5e6 + 5e3 * size.samples + formula * (1 + _BASELINE_FITS * bool(draft.study.covariates))
+    return folds_per_round(draft) * max(fold / threads, calls) / 1e9
 
 
 def quick_permutations(draft: Draft, seconds: float, *, threads: int | None = None) -> int:
     """The most permutations, of a few usual numbers, that add at most about `seconds`; 0 if even 19 add more."""
-    each = _permutation(draft, _size(draft, None)) / 1e9 / min(thread_count(threads), _MOST_SPEED_UP)
+    each = _permutation_seconds(draft, _size(draft, None), thread_count(threads))
     return next((count for count in _QUICK_PERMUTATIONS if (count + 1) * each <= seconds), 0)
 
 
@@ -192,4 +197,5 @@ def estimate(draft: Draft, *, threads: int | None = None, candidates: int | None
     per_set = Wanted.by(draft.settings.filter, probes).bytes_per_set(probes, draft.study.design())
     filtering = 0 if _sifts(draft) else min(MEMORY, per_set * len(draft.units))
     fitting = at_once * size.candidates * len(draft.study) * _BYTES_PER_CANDIDATE_VALUE
-    return Cost(START_SECONDS + _work(draft, size) / 1e9 / at_once, _BASE_BYTES + max(filtering, fitting))
+    shuffling = draft.settings.validation.permutations * _permutation_seconds(draft, size, threads)
+    return Cost(START_SECONDS + _work(draft, size) / 1e9 / at_once + shuffling, _BASE_BYTES + max(filtering, fitting))

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from cpgdash.fields import Section
 from cpgdash.selection.base import Problem, Selection, Selector
 from cpgdash.selection.compact.contrasts import measure_contrasts
-from cpgdash.selection.compact.search import forward_search
 from cpgdash.selection.compact.shortlist import shortlist
 from cpgdash.selection.compact.stopping import Stopping
 from cpgdash.selection.compact.trial import harmless_size
@@ -26,6 +25,8 @@ def _size(problem: Problem) -> int:
 
 
 def _search(problem: Problem, context: Context) -> NDArray[np.intp]:
+    from cpgdash.selection.compact.search import forward_search  # it loads numba, which the settings do not need
+
     size = _size(problem)
     columns = shortlist(problem, size, context)
     contrasts = measure_contrasts(problem, columns)

@@ -25,12 +25,13 @@ LARGEST_M = 40
 class Caution:
     half_trust: float  # the root of the samples at which correlations count for half of their measured size
     floor: float  # over the root of the samples: the multiple of the median variance added to every CpG's
-    alone: float  # the weight of a CpG's strength on its own, against that of what it adds to the panel
+    # Of thousands of candidates, the one that adds most is often just lucky; being strong alone as well is harder.
+    heeds_strength: bool  # whether a CpG's gain is the geometric mean of the two
 
 
-FOR_CLASSES = Caution(half_trust=8, floor=3, alone=0.5)
-FOR_NUMBERS = Caution(half_trust=12, floor=1.2, alone=0)
-FOR_NOISY_NUMBERS = Caution(half_trust=30, floor=1.2, alone=0)
+FOR_CLASSES = Caution(half_trust=8, floor=3, heeds_strength=True)
+FOR_NUMBERS = Caution(half_trust=12, floor=1.2, heeds_strength=False)
+FOR_NOISY_NUMBERS = Caution(half_trust=30, floor=1.2, heeds_strength=False)
 
 
 @dataclass(frozen=True)

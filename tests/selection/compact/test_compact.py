@@ -93,7 +93,7 @@ def test_the_quick_update_agrees_with_solving_every_trial_panel(classes):
         return (gaps * np.linalg.solve(covariance[:, panel][:, :, panel], gaps)).sum(axis=(1, 2))
 
     def gain(panel, cpg):
-        added, weight = distance([*panel, cpg]) - distance(panel), contrasts.caution.alone
+        added, weight = distance([*panel, cpg]) - distance(panel), contrasts.caution.heeds_strength / 2
         novelty = (1 - correlation[:, panel, cpg] ** 12).prod(axis=1)
         return added ** (1 - weight) * distance([cpg]) ** weight * novelty
 
@@ -101,7 +101,7 @@ def test_the_quick_update_agrees_with_solving_every_trial_panel(classes):
     for chosen in select(values, outcome, 6).panel:
         others = sorted(set(range(25)) - set(panel))
         trials = np.stack([credited + gain(panel, cpg) for cpg in others], axis=1)
-        assert chosen == others[confusion(trials).argmin()]
+        assert chosen == others[confusion(trials.astype(np.float32)).argmin()]
         panel, credited = [*panel, chosen], trials[:, others.index(chosen)]
 
 

@@ -50,7 +50,7 @@ def _columns(panel: panels.Panel) -> list[dict[str, Any]]:
         ),
         {"headerName": "Missing CpGs", "type": "rightAligned", **marked},
         {"headerName": "Far from training", **yes_or_nothing, **marked},
-        {"headerName": "Note", "minWidth": 300, "flex": 3, **WRAPPED},
+        {"headerName": "Note", "minWidth": 240, "flex": 3, **WRAPPED},
     ]
     sample, call, *chances, missing, far, words = (
         {"field": f"c{at}", **WRAPPED_HEADING, **look} for at, look in enumerate(looks)

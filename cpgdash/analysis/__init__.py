@@ -1,7 +1,7 @@
 """Plan a run as units, execute the missing ones, and gather the result."""
 
 from cpgdash.analysis.checks import Check, before_launch
-from cpgdash.analysis.execution.cost import Cost, estimate, quick_permutations
+from cpgdash.analysis.execution.cost import Cost, estimate, permutation_seconds
 from cpgdash.analysis.execution.loop import execute
 from cpgdash.analysis.execution.progress import Progress
 from cpgdash.analysis.planning.drafting import Draft, draft
@@ -26,8 +26,8 @@ __all__ = [
     "estimate",
     "execute",
     "gather",
+    "permutation_seconds",
     "prepare",
-    "quick_permutations",
     "run",
     "warm_up",
 ]

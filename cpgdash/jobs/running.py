@@ -11,6 +11,7 @@ from cpgdash.errors import Cancelled
 from cpgdash.jobs.job import Job
 from cpgdash.workspace import StoredRun, Workspace
 from cpgdash.workspace.faults import explain
+from cpgdash.workspace.items.runs import QUICK_PERMUTATIONS, permutations_within, with_chance_test
 from cpgdash.workspace.queue import holder
 
 POLL_SECONDS = 0.3
@@ -46,12 +47,9 @@ class Claims:
             self._leases.release(self._name(self._mine.pop()))
 
 
-def lead_run(job: Job) -> None:
-    """Execute the run to its end. The units of a worker that died are done here, once its leases expire."""
-    run = StoredRun(job.item.workspace, job.item.id, editable=True)
-    config = run.workspace.config
-    job.report(job.status.progress.share, stage="Planning the folds", seconds_left=None)
-    plan = run.plan()
+def _execute(job: Job, run: StoredRun) -> analysis.Plan:
+    """The units of a worker that died are done here, once its leases expire."""
+    config, plan = run.workspace.config, run.plan()
     while plan.missing():
         with closing(Claims(run, plan)) as claims:
             if config.redis and not claims.any_free():
@@ -60,6 +58,28 @@ def lead_run(job: Job) -> None:
                 continue
             claim = claims.claim if config.redis else None
             analysis.execute(plan, threads=config.threads, watch=lambda now: job.report(**asdict(now)), claim=claim)
+    return plan
+
+
+def _test_against_chance(job: Job, run: StoredRun) -> analysis.Plan:
+    """Do the fewest permutations, and then as many as fit in the allowance at the pace that those took."""
+    fewest, began = min(QUICK_PERMUTATIONS), time.monotonic()
+    run.ask_for_permutations(fewest)
+    plan = _execute(job, run)
+    count = permutations_within(run.workspace.config, (time.monotonic() - began) / (fewest + 1))
+    if count <= fewest:
+        return plan
+    run.ask_for_permutations(count)
+    return _execute(job, run)
+
+
+def lead_run(job: Job) -> None:
+    """Execute the run to its end."""
+    run = StoredRun(job.item.workspace, job.item.id, editable=True)
+    job.report(job.status.progress.share, stage="Planning the folds", seconds_left=None)
+    plan = _execute(job, run)
+    if with_chance_test(plan, run.workspace.config).settings != plan.settings:
+        plan = _test_against_chance(job, run)
     job.report(1, stage="Gathering the result", seconds_left=None)
     analysis.gather(plan)
 

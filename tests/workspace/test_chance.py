@@ -4,16 +4,20 @@ import pytest
 
 from cpgdash import analysis
 from cpgdash.analysis.checks import PermutationCheck
-from cpgdash.jobs.worker import do_next
 from cpgdash.settings import resolve
-from cpgdash.workspace import LOCAL_USER, Access
+from cpgdash.workspace import LOCAL_USER, Access, Config
+from cpgdash.workspace.items.runs import with_chance_test
 from tests.workspace.helpers import QUICK, finished_run, imported, open_home, settled, study_files, work_off
 
 
+def dataset_on_a_server(folder, seconds):
+    return imported(open_home(folder / "home", threads=1, permutation_seconds=seconds), *study_files(folder))
+
+
 @pytest.fixture
-def dataset(tmp_path, monkeypatch):
-    monkeypatch.delenv("CPGDASH_PERMUTATION_SECONDS")
-    return imported(open_home(tmp_path / "home", threads=1), *study_files(tmp_path))
+def dataset(tmp_path):
+    """With an allowance that any machine meets."""
+    return dataset_on_a_server(tmp_path, 1000)
 
 
 def chance(run):
@@ -34,9 +38,7 @@ def test_a_quick_run_is_tested_against_chance_unasked_and_can_be_tested_further(
 
 def test_a_demo_that_gained_the_test_is_not_run_again(dataset):
     access = Access(dataset.workspace, LOCAL_USER)
-    run = access.run_demo("glioma")
-    do_next(dataset.workspace, run.dataset.kind)
-    assert access.run(run.id).plan().settings.validation.permutations
+    (run := access.run_demo("glioma")).ask_for_permutations(99)
     assert access.run_demo("glioma").id == run.id
 
 
@@ -44,13 +46,23 @@ def test_a_number_that_was_asked_for_stands(dataset):
     assert chance(finished_run(dataset, {"validation.permutations": 2})).data.permutations == 2
 
 
-def test_a_slower_run_gets_fewer_or_none_and_the_estimate_counts_them(dataset):
+@pytest.mark.parametrize(("estimated", "permutations"), [(0, 19), (1, 0)])
+def test_the_estimate_decides_whether_to_start_and_the_clock_how_far_to_go(
+    tmp_path, monkeypatch, estimated, permutations
+):
+    monkeypatch.setattr(analysis, "permutation_seconds", lambda draft, threads: estimated)
+    assert chance(finished_run(dataset_on_a_server(tmp_path, 1e-6))).data.permutations == permutations
+
+
+def test_a_slower_run_is_expected_to_get_fewer_or_none_and_the_estimate_counts_them(dataset):
     def drafted(**more):
         return analysis.draft(dataset.open(), resolve(QUICK, more))
 
-    counts = [analysis.quick_permutations(drafted(), 0.01 * 1.5**step, threads=1) for step in range(20)]
-    assert list(dict.fromkeys(counts)) == [0, 19, 39, 99]
+    def expected(draft, seconds):
+        return with_chance_test(draft, Config(threads=1, permutation_seconds=seconds)).settings.validation.permutations
+
+    assert list(dict.fromkeys(expected(drafted(), 0.01 * 1.5**step) for step in range(20))) == [0, 19, 39, 99]
     slow = drafted(**{"selection.method": "genetic", "genetic.generations": 1000})
-    assert analysis.quick_permutations(slow, dataset.workspace.config.permutation_seconds, threads=1) == 0
+    assert expected(slow, Config.model_fields["permutation_seconds"].default) == 0
     tested = analysis.estimate(drafted(**{"validation.permutations": 99}), threads=1)
     assert Access(dataset.workspace, LOCAL_USER).estimate(drafted()) == tested

@@ -27,7 +27,6 @@ _BASE_BYTES = 400e6
 _BYTES_PER_CANDIDATE_VALUE = 20
 _UNIT = 8e6  # storing a unit, and scoring it when the result is gathered
 _USUAL_PANEL = 50  # from a selector without a cap
-_QUICK_PERMUTATIONS = (99, 39, 19)  # each gives a p of exactly 0.05 among its values
 _BASELINE_FITS = 4  # of the formula in each permuted fold, besides the panel's, if there are covariates
 _PASSING = 0.05  # the share of CpGs that a p or q threshold is taken to pass, until it has been measured
 
@@ -183,10 +182,9 @@ def _permutation_seconds(draft: Draft, size: _Size, threads: int) -> float:
     return folds_per_round(draft) * max(fold / threads, calls) / 1e9
 
 
-def quick_permutations(draft: Draft, seconds: float, *, threads: int | None = None) -> int:
-    """The most permutations, of a few usual numbers, that add at most about `seconds`; 0 if even 19 add more."""
-    each = _permutation_seconds(draft, _size(draft, None), thread_count(threads))
-    return next((count for count in _QUICK_PERMUTATIONS if (count + 1) * each <= seconds), 0)
+def permutation_seconds(draft: Draft, *, threads: int | None = None) -> float:
+    """What one permutation would add."""
+    return _permutation_seconds(draft, _size(draft, None), thread_count(threads))
 
 
 def estimate(draft: Draft, *, threads: int | None = None, candidates: int | None = None) -> Cost:

@@ -17,6 +17,8 @@ from cpgdash.workspace.items.datasets import StoredDataset, open_reading
 from cpgdash.workspace.items.queued import QueuedItem, Status
 from cpgdash.workspace.queue import holder
 
+QUICK_PERMUTATIONS = (19, 39, 99)  # each gives a p of exactly 0.05 among its values
+
 
 @dataclass(frozen=True)
 class RunInputs:
@@ -35,11 +37,18 @@ def inputs_of(dataset: StoredDataset) -> RunInputs:
 
 
 def with_chance_test(draft: analysis.Draft, config: Config) -> analysis.Draft:
-    """The run as this server does it: with the permutation test, even if not asked for, where that is quick."""
+    """The run as this server expects to do it: with a permutation test, even unasked, where that is quick."""
     if draft.settings.validation.permutations:
         return draft
-    count = analysis.quick_permutations(draft, config.permutation_seconds, threads=config.threads)
-    return replace(draft, settings=draft.settings.with_permutations(count))
+    each = analysis.permutation_seconds(draft, threads=config.threads)
+    return replace(draft, settings=draft.settings.with_permutations(permutations_within(config, each)))
+
+
+def permutations_within(config: Config, seconds_each: float) -> int:
+    """The most of the usual numbers that fit in the server's allowance, or 0. The true labels take a round too."""
+    return max(
+        (count for count in QUICK_PERMUTATIONS if (count + 1) * seconds_each <= config.permutation_seconds), default=0
+    )
 
 
 class StoredRun(QueuedItem):
@@ -147,15 +156,11 @@ class StoredRun(QueuedItem):
         if self.record["inputs"] is None and self.dataset.ready:
             with self.editing() as record:
                 record["inputs"] = asdict(inputs_of(self.dataset))
-        dataset, known = self.open_dataset(), self.annotation()
-        if self.workspace.config.permutation_seconds and not (self.analysis_folder / PLAN).exists():
-            draft = analysis.draft(dataset, self.settings, annotation=known, sealed=self.sealed)
-            self._ask_for_permutations(with_chance_test(draft, self.workspace.config).settings.validation.permutations)
         return analysis.prepare(
-            dataset,
+            self.open_dataset(),
             self.settings,
             self.analysis_folder,
-            annotation=known,
+            annotation=self.annotation(),
             sealed=self.sealed,
             excluded_miscalls=lambda drafted: miscalled_before(drafted, self.earlier_results()),
         )
@@ -172,10 +177,10 @@ class StoredRun(QueuedItem):
         self.require_editable()
         self.require_idle()
         self.workspace.require_queue_room(self.kind)
-        self._ask_for_permutations(total)
+        self.ask_for_permutations(total)
         self.enqueue()
 
-    def _ask_for_permutations(self, total: int) -> None:
+    def ask_for_permutations(self, total: int) -> None:
         with self.editing() as record:
             wanted = max(total, self.settings.validation.permutations)
             record["settings"] = self.settings.with_permutations(wanted).model_dump(mode="json")

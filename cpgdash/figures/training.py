@@ -75,7 +75,7 @@ def _leave_one_out(view: ResultView, models: Diagnostics) -> Exhibit:
         "leave_one_out",
         "Leave-one-out with the panel fixed",
         "As in Valavanis et al.: each subject is left out of fitting, but it helped to choose the CpGs, so this error "
-        "is lower than that on new samples.",
+        "is lower than that on new samples. Over 200 subjects may be left out a twentieth at a time.",
         lambda: plain_bars(
             labels, errors, title=f"{kind.error_title} (training only)", colours=PALE, style=style.fine_ticks
         ).update_xaxes(range=[0, top]),

@@ -6,6 +6,7 @@ import pytest
 from cpgdash import analysis, annotation
 from cpgdash.errors import Cancelled, InputError
 from cpgdash.settings import resolve
+from cpgdash.training import Samples
 from tests.annotation.files import ILLUMINA, write
 from tests.studies import changed, made, quick_run
 
@@ -155,3 +156,14 @@ def test_progress_moves_while_subjects_are_left_out_in_turn(dataset, tmp_path, m
     shares = [progress.share for progress in heard]
     assert shares == sorted(shares)
     assert np.diff(shares).max() < 0.2
+
+
+@pytest.mark.parametrize(("subjects", "refits"), [(30, 30), (210, 20)])
+def test_the_training_diagnostic_tests_every_sample_once(monkeypatch, subjects, refits):
+    left, take = [], Samples.take
+    monkeypatch.setattr(Samples, "take", lambda samples, rows: left.append(rows) or take(samples, rows))
+    settings = {"validation.training_leave_one_out": True, "models.compare": ["logistic"]}
+    result = quick_run(made(["a", "b"] * (subjects // 2), effect=8), settings, max_cpgs=2)
+    tested = np.array([rows for rows in left if rows.dtype == bool and rows.mean() < 0.5])
+    assert tested.shape == (refits, subjects) and (tested.sum(axis=0) == 1).all()
+    assert result.findings.training_diagnostics.leave_one_out["logistic"]["balanced_accuracy"]["estimate"] == 1

@@ -13,6 +13,7 @@ from cpgdash.analysis.execution.fold import CURVE_SIZES
 from cpgdash.analysis.execution.loop import FILTERED_TOGETHER, SIFTED_TOGETHER
 from cpgdash.analysis.execution.permutation import folds_per_round
 from cpgdash.analysis.planning.drafting import Draft
+from cpgdash.analysis.planning.units import turns_left_out
 from cpgdash.filtering import worth_a_pilot
 from cpgdash.filtering.candidates import MEMORY
 from cpgdash.filtering.settings import BOOTSTRAP_TESTS, PAIRED_TESTS, RANK_TESTS
@@ -168,7 +169,7 @@ def _work(draft: Draft, size: _Size) -> float:
     folds = (units - inner - 1) * (_unit(draft, size, models) + CURVE_SIZES * curve) + units * _UNIT
     folds += inner * _unit(draft, size, models[:1])
     final = _unit(draft, replace(size, final=True, samples=len(draft.preview_samples)), models)
-    left_out = validation.training_leave_one_out * len(set(draft.study.families[draft.preview_samples]))
+    left_out = validation.training_leave_one_out * turns_left_out(len(set(draft.study.families[draft.preview_samples])))
     final += 3e6 * size.panel + left_out * _fits(draft, size, models)
     return _filtering(draft, size, units) + folds + final
 

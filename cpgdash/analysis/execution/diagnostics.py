@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cpgdash.analysis.execution.fold import Fold
 from cpgdash.analysis.execution.unit_results import TrainingDiagnostics
+from cpgdash.analysis.planning.units import turns_left_out
 from cpgdash.evaluation.held_out import HeldOut
 from cpgdash.panels.predictor import Predictor
 from cpgdash.parallel import thread_map
@@ -18,17 +19,17 @@ from cpgdash.training import Diagnostics, Samples
 
 def _leave_one_out(fold: Fold, samples: Samples, models: list[str]) -> dict[str, Diagnostics]:
     """Each model's scores with the panel fixed, although the left-out subject helped to choose it."""
-    subjects = np.unique(samples.groups)
-    alone = replace(fold, context=replace(fold.context, threads=1, explain=False))
+    subjects, places = np.unique(samples.groups, return_inverse=True)
+    turns, alone = turns_left_out(len(subjects)), replace(fold, context=replace(fold.context, threads=1, explain=False))
 
-    def scores_without(place: int) -> list[NDArray]:
-        left_out, share = samples.groups == subjects[place], place / len(subjects)
-        rest = replace(alone, name=f"{fold.name}/{subjects[place]}").during(share, share)
+    def scores_without(turn: int) -> list[NDArray]:
+        left_out, share = places % turns == turn, turn / turns
+        rest = replace(alone, name=f"{fold.name}/{subjects[turn]}").during(share, share)
         prepared, own = fold.prepare(samples.take(~left_out)), samples.take(left_out)
         return [rest.fit(model, prepared).scores(own.values, own.covariates) for model in models]
 
-    by_model = zip(*thread_map(scores_without, range(len(subjects)), fold.context.threads), strict=True)
-    held = replace(HeldOut.once(samples.outcome, samples.groups), rows=np.argsort(samples.groups, kind="stable"))
+    by_model = zip(*thread_map(scores_without, range(turns), fold.context.threads), strict=True)
+    held = replace(HeldOut.once(samples.outcome, samples.groups), rows=np.argsort(places % turns, kind="stable"))
     assessed = (samples.target.assess(held, np.concatenate(scores)) for scores in by_model)
     return {model: scores.model_dump() for model, scores in zip(models, assessed, strict=True)}
 

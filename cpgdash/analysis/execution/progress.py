@@ -8,7 +8,7 @@ from typing import Any
 
 from cpgdash.analysis.planning.drafting import Draft
 from cpgdash.analysis.planning.plan import Plan
-from cpgdash.analysis.planning.units import Unit
+from cpgdash.analysis.planning.units import Unit, turns_left_out
 from cpgdash.errors import Cancelled
 
 _INTERVAL = 0.1
@@ -22,7 +22,7 @@ def unit_weight(draft: Draft, unit: Unit) -> float:
     if unit.kind == "permutation":
         return validation.folds / 2
     if unit.kind == "final" and validation.training_leave_one_out:
-        return 1 + FITTING * len(set(draft.study.families[unit.training(draft.study)]))
+        return 1 + FITTING * turns_left_out(len(set(draft.study.families[unit.training(draft.study)])))
     return 1
 
 

@@ -53,6 +53,11 @@ class Unit:
         return cls(**stored | samples)
 
 
+def turns_left_out(subjects: int) -> int:
+    """The refits of the training diagnostic. Of so many subjects, leaving out a twentieth tells as much as one does."""
+    return subjects if subjects <= 200 else 20
+
+
 def seed_for(seed: int, *names: object) -> np.random.SeedSequence:
     """A stream of its own for each named piece of work, the same on any thread or machine."""
     digest = hashlib.sha256("/".join(map(str, names)).encode()).digest()

@@ -62,7 +62,7 @@ def _other_cpgs(page: Page, shape: Shape) -> Iterator[Row]:
     for name in ("panel", "clusters"):
         _click(page, page.locator(f'.results-tabs a[href$="={name}"]'), f"#results-tab-{name}")
     for basis in ("The candidates", "The most variable"):
-        page.locator(".js-plotly-plot").evaluate_all(MARK_STALE)
+        page.locator("#results-tab-clusters .js-plotly-plot").evaluate_all(MARK_STALE)
         taken = _click(page, page.get_by_text(basis, exact=True), "body:not(:has([data-stale]))")
         yield Row(f"Heatmap and PCA on {basis.lower()}, the first time, {shape}, browser", taken, None)
 

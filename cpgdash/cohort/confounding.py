@@ -63,9 +63,7 @@ def batch_columns(study: Study, samples: pd.DataFrame, named: str | None) -> lis
             continue
         table = pd.crosstab(cells.to_numpy(), target.class_codes(study.outcome))
         counts = dict(zip(table.index, table.to_numpy().tolist(), strict=True)) if table.shape[1] > 1 else None
-        total, crossed = (
-            _is_total(study.outcome, batches),
-            study.batches is not None and _crosses(batches, study.batches),
-        )
+        total = _is_total(study.outcome, batches)
+        crossed = study.batches is not None and _crosses(batches, study.batches)
         found.append(BatchColumn(column=name, share=share, total=total, counts=counts, crossed=crossed))
     return found

@@ -47,12 +47,6 @@ class _Fit(NamedTuple):
 
 
 @_looping
-def _fill(row: NDArray, value: float32) -> None:
-    for place in range(len(row)):  # which compiles much sooner than an assignment to a slice
-        row[place] = value
-
-
-@_looping
 def _dot(first: NDArray, second: NDArray) -> float:
     total = 0.0
     for code in range(len(first)):
@@ -72,7 +66,7 @@ def _mix(into: NDArray, kept: float, factor: float, added: NDArray) -> None:
 def _find_change(fit: _Fit, direction: NDArray) -> None:
     inputs, last = fit.inputs, len(fit.inputs) - 1
     for code in range(len(direction)):
-        _fill(fit.change[code], float32(direction[code, last]))
+        fit.change[code] = direction[code, last]
     for first in range(0, last, 4):  # several inputs at a time, which spares loading and storing the sums
         at = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
         one, two, three, four = inputs[at[0]], inputs[at[1]], inputs[at[2]], inputs[at[3]]
@@ -102,8 +96,7 @@ def _slope(fit: _Fit, coefficients: NDArray, into: NDArray) -> None:
 def _loss(fit: _Fit, length: float) -> float:
     """After so much of the step, whose `change` is known. It leaves the `shares` of that point."""
     highest, totals, loss = fit.highest, fit.totals, 0.0
-    _fill(highest, float32(-np.inf))
-    _fill(totals, float32(0))
+    highest[:], totals[:] = -np.inf, 0
     for code in range(len(fit.scores)):
         scores, change, shares = fit.scores[code], fit.change[code], fit.shares[code]
         for sample in range(len(scores)):
@@ -133,7 +126,7 @@ def _curve(fit: _Fit) -> None:
     """Set `curved` to the Hessian times the `direction`."""
     _find_change(fit, fit.direction)
     expected = fit.totals
-    _fill(expected, float32(0))
+    expected[:] = 0
     for code in range(len(fit.shares)):
         shares, change = fit.shares[code], fit.change[code]
         for sample in range(len(shares)):

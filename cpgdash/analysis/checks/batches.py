@@ -60,11 +60,12 @@ def _judged(data: Batches, named: str | None) -> tuple[Status, str]:
     """The status, and the verdict without its full stop."""
     if not data.columns:
         return "open", "No column tells batches apart, so a batch effect cannot be ruled out"
-    suspect = data.worst if data.worst.total else data.untested or data.worst
-    name, share = suspect.column, suspect.share
     if data.worst.total:
+        name = data.worst.column
         return "fail", f"Each '{name}' holds one value of the outcome only, so the panel may be seeing '{name}' instead"
     if data.entangled:
+        suspect = data.untested or data.worst
+        name, share = suspect.column, suspect.share
         advice = "" if named == name or not data.untested else "; name it as the batch to test the panel across batches"
         return "warn", f"'{name}' alone explains {share:.0%} of the outcome{advice}"
     return "pass", f"The outcome is well spread over {listed(entry.column for entry in data.columns)}"

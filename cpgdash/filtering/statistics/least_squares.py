@@ -62,9 +62,8 @@ def _fit(
             for slot in range(slots):
                 contrast = doubles(0.0)
                 for term in range(terms):
-                    contrast = contrast + doubles(contrasts[index, slot, term]) * load(
-                        sums, index * terms + term, start
-                    )
+                    own = load(sums, index * terms + term, start)
+                    contrast = contrast + doubles(contrasts[index, slot, term]) * own
                 store(statistic, index * slots + slot, start, narrowed(contrast))
             total = explained = doubles(0.0)
             for term in range(terms):

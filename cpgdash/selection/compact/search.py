@@ -51,13 +51,8 @@ def _measure_gains(
 ) -> None:
     for contrast in range(len(gaps)):
         own = min(contrast, len(variances) - 1)
-        gap, variance, strength, new, gain = (
-            gaps[contrast],
-            variances[own],
-            alone[contrast],
-            novelty[own],
-            gains[contrast],
-        )
+        gap, strength, gain = gaps[contrast], alone[contrast], gains[contrast]
+        variance, new = variances[own], novelty[own]
         for cpg in range(len(gap)):
             added = gap[cpg] * gap[cpg] / variance[cpg]
             gain[cpg] = (np.sqrt(added * strength[cpg]) if heeds_strength else added) * new[cpg]

@@ -65,7 +65,7 @@ def test_a_failure_shows_its_cause(page, server):
 
 
 def test_renaming_deleting_restoring_and_emptying_the_bin(page, server):
-    run, name = finished_run(server.dataset), "<img src=x> =1+1 ../x"
+    run, name = finished_run(server.dataset), "<img src=x> =1+1 ../x renamed"
     visit(page, run.path)
     button(page, "Rename").click()
     page.get_by_role("dialog").get_by_label("Name").fill(" ")
